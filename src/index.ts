@@ -1,0 +1,2 @@
+export { ChainbrakeError, type ErrorCode } from "./errors.ts";
+export type * from "./events/types.ts";
