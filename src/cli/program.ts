@@ -1,0 +1,44 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { ChainbrakeError } from "../errors.ts";
+import { safeLines, safeText } from "./terminal.ts";
+
+const FOOTER = `
+Example:
+  chainbrake demo
+  chainbrake analyze --policy chainbrake.yaml trace.jsonl
+
+Exit codes: 0 nothing stopped, 1 a finding or a failed check, 2 bad input or usage.`;
+
+function createProgram(): Command {
+  const program = new Command("chainbrake")
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride()
+    .showHelpAfterError("Add --help for the options and an example.")
+    .addHelpText("after", FOOTER);
+  // One line for each command, in the order that --help lists them.
+  return program;
+}
+
+/** Exit 1 means a finding, so no failure of chainbrake itself may end with it. */
+function reportFailure(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const message = error instanceof Error ? error.message : String(error);
+  const shown = error instanceof ChainbrakeError ? safeLines(message) : `unexpected error: ${safeText(message)}`;
+  console.error(`chainbrake: ${shown}`);
+  return 2;
+}
+
+export async function run(argv: string[]): Promise<void> {
+  process.on("uncaughtException", (error) => process.exit(reportFailure(error)));
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // The reader has seen enough, as with `| head`.
+    process.exit(error.code === "EPIPE" ? process.exitCode : reportFailure(error));
+  });
+  try {
+    await createProgram().parseAsync(argv);
+  } catch (error) {
+    process.exitCode = reportFailure(error);
+  }
+}
