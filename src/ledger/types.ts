@@ -17,6 +17,8 @@ export type Entry =
       monitored?: true;
       /** The call was refused by the guard, whatever the engine said: the code of the reason. */
       refused?: string;
+      /** The host ran the call before the guard allowed it, so it counts whatever the engine said. */
+      ran?: true;
       /** The person who reconciled an outcome or made a grant. */
       by?: string;
     }
@@ -28,6 +30,14 @@ export type Entry =
       by?: string;
       note?: string;
     }
+  | {
+      /** A call that the guard refused without the engine. It changes no engine row. */
+      kind: "refusal";
+      step: string;
+      tool?: string;
+      code: string;
+    }
+  | { kind: "end" }
   | {
       kind: "suspension";
       target: "task" | "agent" | "tenant";
