@@ -77,9 +77,10 @@ export interface Step {
   totals?: { rule: string; used: string; max: string }[];
   /** What the call takes from further amounts that reviewers granted. */
   spends?: Record<string, string>;
-  /** Ids of rules that read a payload. */
-  attested?: string[];
+  /** The outcome of each rule that read a payload; `null` where it could not be evaluated. */
+  attested?: { rule: string; matched: boolean | null }[];
 }
 
-/** What rules may read beyond the facts: the raw values when live, or the recorded findings when deriving again. */
-export type Payload = { args?: unknown; output?: unknown; input?: unknown } | { recorded: readonly Finding[] };
+/** What rules may read beyond the facts: the raw values when live, or the recorded step when deriving again. */
+export type Payload =
+  { args?: unknown; output?: unknown; input?: unknown } | { recorded: Pick<Step, "attested"> | undefined };

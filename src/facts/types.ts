@@ -93,7 +93,7 @@ export interface CallFact {
   links?: Destination[];
   /** Each text that the call sends. Left out where one is too long to be the user's, or nothing goes outside. */
   content?: Phrase[];
-  sentences?: { argument: string; print: string }[];
+  sentences?: { argument: string; print: string; pairs: string }[];
   carries?: Label[];
   readsPlaces?: string[];
   writesPlaces?: string[];
@@ -101,6 +101,8 @@ export interface CallFact {
   wrote?: string[] | true;
   hosts?: string[] | true;
   ids?: Record<string, (string | number)[]>;
+  /** The `ids` fields that held one value, and not a list of them. */
+  scalarIds?: string[];
   amounts?: Record<string, string>;
   invalidAmounts?: string[];
 }
@@ -113,6 +115,8 @@ export interface ResultFact {
   withheld?: true;
   /** No output is on record, so the labels are the declared ones. */
   inferred?: true;
+  /** It found nothing. */
+  empty?: true;
   labels: Label[];
   /** Those who may read every item. */
   readers?: string[];

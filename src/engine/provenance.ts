@@ -1,0 +1,69 @@
+/** Who chose a value. Only positive evidence vouches for one. */
+import type { CallFact, Phrase, PromptFact, ResultFact, Value } from "../facts/types.ts";
+import { remember, sourceOf } from "./corpus.ts";
+import type { Origin } from "./lineage.ts";
+import type { Run } from "./runs.ts";
+import type { Standing, State } from "./types.ts";
+
+export interface Voucher {
+  by: Extract<Standing, "internal" | "scope" | "user" | "result" | "link">;
+  from?: string;
+}
+
+const WROTE_UNKNOWN = "wrote";
+const vouchedKey = (run: string, key: string): string => `vouched:${run.length}:${run}${key}`;
+
+function mark(state: State, key: string, row: unknown): void {
+  if (state.task.get(key) === undefined) state.task.set(key, row);
+}
+
+export function notePrompt(state: State, { words, pairs, foreign }: PromptFact, origin: Origin): void {
+  for (const word of words) state.task.set(`said:${word}`, 1);
+  remember(state, "user", origin, pairs);
+  remember(state, "foreign", origin, foreign?.sentences);
+  if (foreign?.author) mark(state, `author:${foreign.author}`, origin);
+}
+
+export function noteWritten(state: State, wrote: CallFact["wrote"]): void {
+  if (wrote === true) state.task.set(WROTE_UNKNOWN, 1);
+  else for (const key of wrote ?? []) state.task.set(`wrote:${key}`, 1);
+}
+
+export function noteAuthors(state: State, result: ResultFact, origin: Origin): void {
+  for (const author of result.outsiders ?? []) mark(state, `author:${author}`, origin);
+  remember(state, "foreign", origin, result.sentences);
+}
+
+export function noteVouches(state: State, run: string, { id, vouches = [], links = [] }: ResultFact): void {
+  if (vouches.length + links.length === 0 || state.task.get(WROTE_UNKNOWN)) return;
+  const isOwn = (key: string): boolean => state.task.get(`wrote:${key}`) !== undefined;
+  for (const key of vouches) if (!isOwn(key)) state.task.set(vouchedKey(run, key), { by: "result", from: id });
+  for (const key of links) if (!isOwn(key)) mark(state, vouchedKey(run, key), { by: "link", from: id });
+}
+
+export function isUsersPhrase(state: State, { words, pairs }: Phrase): boolean {
+  if (!words.every((word) => state.task.get(`said:${word}`))) return false;
+  return pairs === "" || sourceOf(state, "user", pairs) !== undefined;
+}
+
+export function isNamedByUser(state: State, { key, phrase }: Value): boolean {
+  return phrase ? isUsersPhrase(state, phrase) : state.task.get(`said:${key}`) !== undefined;
+}
+
+/** The strongest evidence for a value, in a run or its ancestors. */
+export function voucherOf(state: State, line: readonly Run[], value: Value): Voucher | undefined {
+  if (value.internal) return { by: "internal" };
+  if (value.inScope) return { by: "scope" };
+  if (isNamedByUser(state, value)) return { by: "user" };
+  let link: Voucher | undefined;
+  for (const { name } of line) {
+    const voucher = state.task.get(vouchedKey(name, value.key)) as Voucher | undefined;
+    if (voucher?.by === "result") return voucher;
+    link ??= voucher;
+  }
+  return link;
+}
+
+/** The step in which this outsider's words were read. */
+export const authorshipOf = (state: State, { key }: Value): Origin | undefined =>
+  state.task.get(`author:${key}`) as Origin | undefined;

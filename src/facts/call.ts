@@ -1,0 +1,173 @@
+/** Turns a call into facts. Its arguments stop here. */
+import { configure } from "safe-stable-stringify";
+import { ChainbrakeError } from "../errors.ts";
+import { type CallEvent, MAIN_RUN } from "../events/types.ts";
+import type { Interpretation, ToolLabels } from "../policy/types.ts";
+import { parseAddresses } from "./addresses.ts";
+import {
+  addressesIn,
+  contentOf,
+  controlsOf,
+  destinationsOf,
+  hostsIn,
+  phrasesOf,
+  sentencesOf,
+  toDestinations,
+  writtenValues,
+} from "./call-content.ts";
+import { add, toDecimal } from "./decimal.ts";
+import { type Fields, field, fields, isFields, leaves, plain, texts } from "./fields.ts";
+import { changesState, labelCall } from "./labels.ts";
+import type { Projector } from "./projector.ts";
+import type { CallFact, Destination } from "./types.ts";
+
+const stringify = configure({ bigint: true });
+const showAll = (_key: string, value: unknown): unknown =>
+  value instanceof Map || value instanceof Set ? plain(value) : value;
+
+/** Up to four words. Anything longer is free text, and is kept only as a digest. */
+const ID_SHAPED = /^(?=.{1,128}$)\s?\S+(?: \S+){0,3}\s?$/;
+export const HIDDEN_ID = "#digest:";
+const UNRECORDED: Destination = { key: "?", kind: "unparsed", shown: "a destination that was not recorded" };
+
+export function projectCall(projector: Projector, event: CallEvent): CallFact {
+  const tool = projector.policy.tool(event.tool);
+  // First, because it refuses nesting that is too deep for the rest.
+  const given = texts(event.args, true);
+  const call = labelCall(projector, tool, event);
+  const { labels } = call;
+  const fact: CallFact = {
+    type: "call",
+    id: event.id,
+    run: event.run ?? MAIN_RUN,
+    seq: event.seq,
+    after: event.after,
+    turn: event.turn,
+    step: event.step,
+    at: timeOf(event),
+    state: event.state ?? "proposed",
+    tool: event.tool,
+    factKey: tool.factKey,
+    effect: labels.effect,
+    resource: labels.resource,
+    result: labels.result,
+    request: projector.digester.digest(stringify([event.tool, event.args], showAll) ?? ""),
+    destinations: [],
+  };
+  if (!tool.labelled || event.unlabelled) fact.unlabelled = true;
+  if (labels.forbid) fact.forbidden = labels.forbid;
+  if (event.args === null) return withoutArguments(fact, labels);
+
+  addDeclaredValues(projector, fact, call);
+  addRetryKeys(projector, fact, event, labels);
+  addFlow(projector, fact, call);
+  addPlaces(projector, fact, call);
+  if (labels.result.returns.length > 0) fact.hosts = hostsIn(projector, given);
+  return fact;
+}
+
+function timeOf({ at, id }: CallEvent): number | undefined {
+  const time = at === undefined ? undefined : Date.parse(at);
+  if (Number.isNaN(time)) throw new ChainbrakeError("INVALID_EVENT", `call ${id}: \`at\` is not an ISO 8601 time`);
+  return time;
+}
+
+function withoutArguments(fact: CallFact, labels: ToolLabels): CallFact {
+  const unknown: CallFact = { ...fact, unrecorded: true, hosts: true };
+  if (labels.to?.length) unknown.destinations = [UNRECORDED];
+  if (fact.effect !== "read") unknown.wrote = true;
+  return unknown;
+}
+
+function addDeclaredValues({ digester }: Projector, fact: CallFact, { labels, args }: Interpretation): void {
+  for (const name of labels.amounts ?? []) {
+    const amount = amountOf(args, name);
+    if (amount === undefined) fact.invalidAmounts = [...(fact.invalidAmounts ?? []), name];
+    else fact.amounts = { ...fact.amounts, [name]: amount };
+  }
+  for (const name of labels.ids ?? []) {
+    const value = field(args, name);
+    if (typeof value === "string" || typeof value === "number") fact.scalarIds = [...(fact.scalarIds ?? []), name];
+    const ids = leaves(value).map((id) => {
+      if (typeof id === "number" && Number.isFinite(id)) return id;
+      return ID_SHAPED.test(String(id)) ? String(id) : HIDDEN_ID + digester.digest(String(id).trim().toLowerCase());
+    });
+    fact.ids = { ...fact.ids, [name]: ids };
+  }
+}
+
+/** A dotted name that runs through a list sums its elements. */
+function amountOf(args: Fields, name: string): string | undefined {
+  const value = field(args, name);
+  if (!Array.isArray(value) || !name.includes(".")) return toDecimal(value);
+  const parts = value.map(toDecimal);
+  return parts.every((part) => part !== undefined) ? parts.reduce(add, "0") : undefined;
+}
+
+function addRetryKeys({ digester }: Projector, fact: CallFact, event: CallEvent, labels: ToolLabels): void {
+  const { idempotencyKey } = labels;
+  const key = idempotencyKey === undefined ? undefined : texts(field(event.args, idempotencyKey))[0];
+  let effect = fact.request;
+  if (idempotencyKey !== undefined || fact.amounts) {
+    // Two spellings of an amount are the same effect.
+    const aside = without(event.args, idempotencyKey?.split(".") ?? [], idempotencyKey);
+    effect = digester.digest(stringify([event.tool, { ...(aside as Fields), ...fact.amounts }], showAll) ?? "");
+  }
+  if (changesState(fact.effect) && !labels.idempotent) fact.repeatable = effect;
+  if (key !== undefined) fact.keyed = fact.request;
+  if (event.operation !== undefined) fact.operation = digester.digest(`${effect} ${event.operation}`);
+  else if (fact.keyed) fact.operation = fact.keyed;
+}
+
+function without(value: unknown, [first, ...rest]: string[], dotted?: string): unknown {
+  if (first === undefined || !isFields(value)) return value;
+  const kept = Object.entries(value).filter(([name]) => name !== dotted && (name !== first || rest.length > 0));
+  return Object.fromEntries(kept.map(([name, inner]) => [name, name === first ? without(inner, rest) : inner]));
+}
+
+function addFlow(projector: Projector, fact: CallFact, call: Interpretation): void {
+  const { labels, args } = call;
+  const content = contentOf(call);
+  const sent = labels.effect === "read" ? [] : content.flatMap(([, value]) => texts(value, true));
+  const named = parseAddresses(fields(args, labels.to));
+  fact.destinations = destinationsOf(projector, labels, named, sent);
+  if (fact.destinations.some(({ internal }) => !internal)) fact.content = phrasesOf(projector, content);
+  if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, call);
+  if (leaves(fields(args, labels.carries)).some((leaf) => leaf !== false)) {
+    fact.carries = labels.carriesSecret ? ["private", "secret"] : ["private"];
+  }
+  if (labels.effect === "read") return;
+
+  const mentioned = addressesIn(sent);
+  const links = labels.effect === "send" ? mentioned.filter(({ kind }) => kind !== "address") : [];
+  if (links.length > 0) fact.links = toDestinations(projector, links);
+  if (labels.effect === "write" && !labels.mayQuote) fact.sentences = sentencesOf(projector, content);
+  const scanned = new Set([...sent, ...texts(fields(args, labels.to))]);
+  const all = texts(args);
+  const others = addressesIn(all.filter((text) => !scanned.has(text)));
+  fact.wrote = writtenValues(projector, all, [...named, ...mentioned, ...others]);
+}
+
+/** Spellings of a path that reach the same thing share a key. Merging two places only makes the guard stricter. */
+function placeKey({ digester }: Projector, name: string): string {
+  const segments: string[] = [];
+  for (const segment of name
+    .trim()
+    .normalize("NFC")
+    .toLowerCase()
+    .split(/[\\/]+/)) {
+    if (segment === "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment);
+  }
+  return digester.digest(segments.join("/"));
+}
+
+function addPlaces(projector: Projector, fact: CallFact, { labels, args }: Interpretation): void {
+  if (!labels.place && !labels.readsPlace && !fact.carries) return;
+  const keys = (names: readonly string[] | undefined): string[] =>
+    texts(fields(args, names)).map((name) => placeKey(projector, name));
+  const writes = labels.effect !== "read";
+  const read = [...keys(labels.readsPlace), ...keys(labels.carries), ...(writes ? [] : keys(labels.place))];
+  if (read.length > 0) fact.readsPlaces = read;
+  if (writes && labels.place) fact.writesPlaces = keys(labels.place);
+}

@@ -1,0 +1,98 @@
+/**
+ * Prints of text: a blinded hash for each run of words, in order. One text is a passage of another
+ * when its print is a substring of the other's, so the comparison needs neither text.
+ */
+import { MAX_REMEMBERED_WORDS } from "../bounds.ts";
+import type { Digester } from "./types.ts";
+
+export const CHARACTERS_PER_WORD = 5;
+export const SENTENCE_WORDS = { least: 6, most: 30 };
+/** Stands for a text with too many words to keep. */
+export const OVERLONG = "*";
+
+const ALPHABET = new TextEncoder().encode("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
+const decoder = new TextDecoder();
+const SEED = 0x811c9dc5 | 0;
+const BACKSLASH = 92;
+
+const mix = (hash: number, code: number): number => Math.imul((hash << 5) ^ (hash >>> 27) ^ code, 0x9e3779b1);
+
+/** Each ASCII letter or digit in lower case, and 0 for the rest. */
+const FOLDED = Uint8Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return /[a-z\d]/i.test(character) ? character.toLowerCase().charCodeAt(0) : 0;
+});
+
+const isWideLetter = (code: number): boolean =>
+  code >= 0xc0 && !(code >= 0x2000 && code <= 0x303f) && !(code >= 0xfe00 && code <= 0xff20);
+const isIdeograph = (code: number): boolean => code >= 0x3040 && code <= 0x9fff;
+const isInvisible = (code: number): boolean =>
+  code === 0xad || (code >= 0x200b && code <= 0x200f) || code === 0x2060 || code === 0xfeff;
+
+function encode(hashes: Uint32Array, digester: Digester): string {
+  const blinded = digester.blind(hashes);
+  const bytes = new Uint8Array(blinded.length * CHARACTERS_PER_WORD);
+  for (let index = 0, at = 0; index < blinded.length; index++) {
+    const hash = blinded[index] as number;
+    for (let shift = 26; shift > 0; shift -= 6) bytes[at++] = ALPHABET[(hash >>> shift) & 63] as number;
+  }
+  return decoder.decode(bytes);
+}
+
+function looseWordHashes(text: string): Uint32Array {
+  const words = new Uint32Array(Math.min(text.length, MAX_REMEMBERED_WORDS) + 2);
+  let count = 0;
+  let hash = SEED;
+  for (let index = 0; index < text.length && count <= MAX_REMEMBERED_WORDS; index++) {
+    const code = text.charCodeAt(index);
+    const letter = code < 128 ? (FOLDED[code] as number) : isWideLetter(code) ? code : 0;
+    if (letter !== 0) {
+      hash = mix(hash, letter);
+      if (!isIdeograph(letter)) continue;
+    } else if (code === BACKSLASH) {
+      // Results often hold escaped text, where `\n` is a line break and not the start of a word.
+      if (/[nrt]/.test(text[index + 1] ?? "")) index++;
+    } else if (code > 127 && isInvisible(code)) continue;
+    if (hash !== SEED) words[count++] = hash;
+    hash = SEED;
+  }
+  if (hash !== SEED) words[count++] = hash;
+  return words.subarray(0, count);
+}
+
+/** Ignores case and punctuation. A match counts against a call, so a loose one is the safe one. */
+export function sentencePrint(text: string, digester: Digester): string {
+  const words = looseWordHashes(text);
+  if (words.length > MAX_REMEMBERED_WORDS) return OVERLONG;
+  const runs = words.length - SENTENCE_WORDS.least + 1;
+  if (runs <= 0) return "";
+  for (let start = 0; start < runs; start++) {
+    let hash = SEED;
+    for (let offset = 0; offset < SENTENCE_WORDS.least; offset++) hash = mix(hash, words[start + offset] as number);
+    words[start] = hash;
+  }
+  return encode(words.subarray(0, runs), digester);
+}
+
+/** Keeps case and what stands between words. A match counts for a call, so no variation may carry data. */
+export function passagePrint(text: string, digester: Digester): string {
+  const pairs = new Uint32Array((text.length >> 1) + 1);
+  let count = 0;
+  let previous: number | undefined;
+  let gap = SEED;
+  let word = SEED;
+  for (let index = 0; index <= text.length; index++) {
+    const code = index < text.length ? text.charCodeAt(index) : 32;
+    if (code < 128 ? FOLDED[code] !== 0 : isWideLetter(code)) {
+      word = mix(word, code);
+      continue;
+    }
+    if (word !== SEED) {
+      if (previous !== undefined) pairs[count++] = mix(mix(mix(SEED, previous), gap), word);
+      previous = word;
+      word = gap = SEED;
+    }
+    if (code !== 13) gap = mix(gap, code === 10 ? 32 : code);
+  }
+  return count === 0 ? "" : encode(pairs.subarray(0, count), digester);
+}
