@@ -1,2 +1,3 @@
 export { ChainbrakeError, type ErrorCode } from "./errors.ts";
 export type * from "./events/types.ts";
+export { openStore, type StoreOptions } from "./ledger/open-store.ts";
