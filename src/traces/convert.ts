@@ -51,7 +51,8 @@ export function converter(file: string, format: Format): Converter {
           checkNesting(event);
           items.push({ kind: "event", tenant: DEFAULT_TENANT, event, line: format.chainPerRecord ? line : undefined });
         }
-        if (chain[0]) items.push({ kind: "end", tenant: DEFAULT_TENANT, task: chain[0].task });
+        const whole = format.chainPerRecord;
+        if (chain[0]) items.push({ kind: "end", tenant: DEFAULT_TENANT, task: chain[0].task, whole });
       }
     } catch (error) {
       // Only a value nested thousands of levels deep overflows the stack.

@@ -5,9 +5,10 @@ export const DEFAULT_TENANT = "default";
 /** The bound on one JSON value of an imported format, which may hold a whole export. Events have a smaller one. */
 export const MAX_DOCUMENT_BYTES = 128 * 1024 * 1024;
 
-/** `end` says that the task has no more events in this file. It comes for every task. */
+/** `end` says that the task has no more events in this file. It comes for every task. `whole`: nor in any other. */
 export type TraceItem =
-  { kind: "event"; tenant: string; event: ChainEvent; line?: number } | { kind: "end"; tenant: string; task: string };
+  | { kind: "event"; tenant: string; event: ChainEvent; line?: number }
+  | { kind: "end"; tenant: string; task: string; whole?: boolean };
 
 /** A top-level JSON value, or one item of a top-level list. */
 export interface JsonRecord {
