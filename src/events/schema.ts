@@ -2,14 +2,11 @@
 import * as z from "zod";
 import { MAX_NESTING } from "../bounds.ts";
 import { ChainbrakeError } from "../errors.ts";
+import { isFields } from "../facts/fields.ts";
 import { nearest } from "../nearest.ts";
 import { CALL_STATES, type ChainEvent, EFFECTS, OUTCOMES } from "./types.ts";
 
 export const EVENT_TYPES = ["task", "prompt", "delegate", "call", "result", "checkpoint"] as const;
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
@@ -58,7 +55,7 @@ const time = z.iso
 // Not z.record, whose copy would lose an argument named __proto__.
 const args = z
   .custom<Record<string, unknown> | null>(
-    (value) => value === null || isObject(value),
+    (value) => value === null || isFields(value),
     "must be an object, or null if the arguments were not recorded",
   )
   .meta({ type: ["object", "null"] });
@@ -134,7 +131,7 @@ export const eventSchema = z.discriminatedUnion(
       output: z.unknown().optional(),
     }),
   ],
-  { error: ({ input }) => `is not valid; ${hint(isObject(input) ? input.type : undefined, EVENT_TYPES)}` },
+  { error: ({ input }) => `is not valid; ${hint(isFields(input) ? input.type : undefined, EVENT_TYPES)}` },
 );
 
 function isDeeper(value: unknown, levels: number): boolean {
@@ -175,7 +172,7 @@ function describe(issues: readonly z.core.$ZodIssue[], event: Record<string, unk
  * Throws INVALID_EVENT, naming the field and the cause, or TOO_LARGE.
  */
 export function parseEvent(value: unknown, defaults?: { task?: string }): ChainEvent {
-  if (!isObject(value)) throw new ChainbrakeError("INVALID_EVENT", "an event must be a JSON object");
+  if (!isFields(value)) throw new ChainbrakeError("INVALID_EVENT", "an event must be a JSON object");
   const inherits = value.type !== "task" && (value.task === undefined || value.task === null);
   const whole = inherits && defaults?.task !== undefined ? { ...value, task: defaults.task } : value;
   const parsed = eventSchema.safeParse(whole);

@@ -27,6 +27,7 @@ export function outcomeOfError(error: unknown): Outcome {
 /** The calls that one run proposed together. */
 interface Turn {
   name: string;
+  hasResults?: boolean;
   /** Those that wait for a result, by their id in the record; "" stands for none. */
   byId: Map<string, Set<CallEvent>>;
   waiting: Map<CallEvent, string>;
@@ -62,6 +63,10 @@ export class ChainBuilder {
   /** The run's next calls will have seen the results so far. */
   startTurn(run = MAIN_RUN): void {
     this.#latestTurn.delete(run);
+  }
+
+  turnHasResults(run = MAIN_RUN): boolean {
+    return this.#latestTurn.get(run)?.hasResults ?? false;
   }
 
   /** Adds a call to the run's current turn, and returns its id in the chain. */
@@ -113,6 +118,7 @@ export class ChainBuilder {
     if (!call) return undefined;
     turn.byId.get(turn.waiting.get(call) as string)?.delete(call);
     turn.waiting.delete(call);
+    turn.hasResults = true;
     this.#unanswered.delete(call);
     return call;
   }

@@ -1,11 +1,11 @@
 /** From JSON records to trace items, without I/O. */
 import { ChainbrakeError } from "../errors.ts";
-import { checkNesting } from "../events/schema.ts";
+import { checkNesting, EVENT_TYPES } from "../events/schema.ts";
 import { eventReader, looksLikeEvent, TaskEnds } from "./event-file.ts";
 import { FORMATS } from "./formats/index.ts";
 import { JsonSplitter } from "./json-splitter.ts";
 import { type Chain, DEFAULT_TENANT, type Format, type JsonRecord, type TraceItem } from "./types.ts";
-import { distinctNames, invalid, placed } from "./values.ts";
+import { distinctNames, fieldsOf, invalid, placed } from "./values.ts";
 
 const FORMAT_LIST = ["chainbrake reads these formats, plain or gzipped:", "chainbrake events (JSON Lines)"]
   .concat(FORMATS.map((format) => format.name))
@@ -23,6 +23,7 @@ export function withFormatList(error: unknown): unknown {
 
 /** The format of a file that starts with this record. */
 export function formatOf(file: string, { value, line }: JsonRecord): Format | "events" {
+  if (EVENT_TYPES.some((type) => type === fieldsOf(value).type) && "task" in fieldsOf(value)) return "events";
   const format = FORMATS.find((each) => each.recognises(value));
   if (format) return format;
   if (looksLikeEvent(value)) return "events";

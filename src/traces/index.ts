@@ -22,22 +22,32 @@ async function findTaskEnds(first: JsonRecord[], rest: Batches): Promise<Uint8Ar
   return ends.marks();
 }
 
-async function* itemsOf(input: Input): AsyncIterable<TraceItem[]> {
-  const splitter = new JsonSplitter(input.name);
-  const batches = input.records(splitter);
-  const { value: first } = await batches.next().catch((error) => Promise.reject(withFormatList(error)));
-  if (!first) throw emptyTrace(input.name);
-  const format = formatOf(input.name, first[0]);
+/** The file's first records, and the means to read on. */
+export interface Opening {
+  splitter: JsonSplitter;
+  first: [JsonRecord, ...JsonRecord[]];
+  rest: Batches;
+}
 
+export async function opening(input: Input): Promise<Opening> {
+  const splitter = new JsonSplitter(input.name);
+  const rest = input.records(splitter);
+  const { value: first } = await rest.next().catch((error) => Promise.reject(withFormatList(error)));
+  if (!first) throw emptyTrace(input.name);
+  return { splitter, first, rest };
+}
+
+export async function* itemsOf(input: Input, { splitter, first, rest }: Opening): AsyncIterable<TraceItem[]> {
+  const format = formatOf(input.name, first[0]);
   if (format === "events") {
     splitter.maxBytes = MAX_EVENT_BYTES;
-    const read = eventReader(input.name, await findTaskEnds(first, batches));
+    const read = eventReader(input.name, await findTaskEnds(first, rest));
     for await (const records of input.records(new JsonSplitter(input.name, MAX_EVENT_BYTES))) yield read(records);
   } else {
     input.mayBeReadAgain = false;
     const convert = converter(input.name, format);
     yield convert.add(first);
-    for await (const records of batches) yield convert.add(records);
+    for await (const records of rest) yield convert.add(records);
     yield convert.finish();
   }
 }
@@ -49,7 +59,7 @@ async function* itemsOf(input: Input): AsyncIterable<TraceItem[]> {
 export async function* readTrace(path: string, options: ReadTraceOptions = {}): AsyncIterable<TraceItem[]> {
   const input = new Input(path);
   try {
-    for await (const items of itemsOf(input)) {
+    for await (const items of itemsOf(input, await opening(input))) {
       options.onProgress?.(input.bytesRead, input.bytesTotal);
       if (items.length > 0) yield items;
     }

@@ -1,11 +1,8 @@
 /** Reading loosely typed JSON from other people's formats. */
 import { ChainbrakeError } from "../errors.ts";
+import { type Fields, isFields } from "../facts/fields.ts";
 
-export type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { type Fields, isFields };
 
 export function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};

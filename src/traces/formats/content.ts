@@ -16,7 +16,7 @@ export function textsOf(content: unknown): string[] {
 
 /** A result as text where it is all text, and otherwise as it was recorded. */
 export function outputOf(content: unknown): unknown {
-  if (!Array.isArray(content)) return content;
+  if (!Array.isArray(content) || content.length === 0) return content;
   const isText = content.every((part) => fieldsOf(part).type !== undefined && textOfPart(part) !== undefined);
   return isText ? textsOf(content).join("\n") : content;
 }
