@@ -1,6 +1,9 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ChainbrakeError } from "../errors.ts";
+import { register as analyze } from "./commands/analyze.ts";
+import { register as backtest } from "./commands/backtest.ts";
+import { register as test } from "./commands/test.ts";
 import { safeLines, safeText } from "./terminal.ts";
 
 const FOOTER = `
@@ -18,6 +21,9 @@ function createProgram(): Command {
     .showHelpAfterError("Add --help for the options and an example.")
     .addHelpText("after", FOOTER);
   // One line for each command, in the order that --help lists them.
+  analyze(program);
+  test(program);
+  backtest(program);
   return program;
 }
 

@@ -1,0 +1,41 @@
+import type { Step } from "../engine/types.ts";
+import type { CallState, ChainEvent } from "../events/types.ts";
+import type { Decision } from "../policy/types.ts";
+
+export const VERDICTS = ["within_rules", "at_risk", "incomplete"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+/** One input, such as a file. */
+export interface Source {
+  name: string;
+  /** Another input follows, in which a task of this one may go on. */
+  followed?: boolean;
+}
+
+export interface Located<Event extends ChainEvent = ChainEvent> {
+  event: Event;
+  source: Source;
+  line?: number;
+}
+
+export interface ChainStep extends Step {
+  run: string;
+  /** The last state on record. Left out for a checkpoint. */
+  state?: CallState;
+}
+
+export interface Chain {
+  id: string;
+  /** As the task declared it. */
+  tenant?: string;
+  source: string;
+  line?: number;
+  verdict: Verdict;
+  /** The strictest decision in the chain. */
+  decision: Decision;
+  steps: ChainStep[];
+  /** Findings that belong to no call: a result without one, or a prompt that none follows. */
+  unattached: Step["findings"];
+  /** The parent of each sub-agent's run. */
+  parents?: Map<string, string>;
+}

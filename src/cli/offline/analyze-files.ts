@@ -1,0 +1,80 @@
+import { writeFileSync } from "node:fs";
+import { Analyzer } from "../../analysis/analyzer.ts";
+import { type Metrics, Tally } from "../../analysis/metrics.ts";
+import type { Chain } from "../../analysis/types.ts";
+import { stops } from "../../engine/index.ts";
+import { ChainbrakeError } from "../../errors.ts";
+import { policyPaths } from "../options.ts";
+import { drawChain } from "../render/chain.ts";
+import { chainLine } from "../render/json.ts";
+import { summaryText } from "../render/summary.ts";
+import { counted } from "../render/text.ts";
+import { dim, print } from "../terminal.ts";
+import { loadPolicy, streamTraces } from "./read-inputs.ts";
+
+export interface AnalyzeOptions {
+  policy?: string[];
+  json?: boolean;
+  all?: boolean;
+  summaryJson?: string;
+}
+
+/** Up to this many chains are all drawn. Of more, only those with findings are. */
+const FEW_CHAINS = 5;
+
+interface View {
+  add(chain: Chain): string;
+  end(): string;
+}
+
+const jsonView: View = { add: chainLine, end: () => "" };
+
+function drawnView(all: boolean): View {
+  let seen = 0;
+  let leftOut = 0;
+  const undecided: Chain[] = [];
+  const drawIfFlagged = (chain: Chain): string => {
+    if (chain.verdict !== "within_rules") return drawChain(chain);
+    leftOut++;
+    return "";
+  };
+  return {
+    add(chain) {
+      if (all) return drawChain(chain, true);
+      undecided.push(chain);
+      return ++seen > FEW_CHAINS ? undecided.splice(0).map(drawIfFlagged).join("") : "";
+    },
+    end() {
+      const note = `Not drawn: ${counted(leftOut, "chain")} within the rules. --all draws every chain.`;
+      return undecided.map((chain) => drawChain(chain)).join("") + (leftOut > 0 ? `${dim(note)}\n\n` : "");
+    },
+  };
+}
+
+function writeMetrics(path: string, metrics: Metrics): void {
+  try {
+    writeFileSync(path, `${JSON.stringify(metrics, null, 2)}\n`);
+  } catch (error) {
+    throw new ChainbrakeError("INVALID_USAGE", `cannot write the summary: ${(error as Error).message}`);
+  }
+}
+
+export async function analyzeFiles(files: string[], options: AnalyzeOptions): Promise<void> {
+  const analyzer = new Analyzer(loadPolicy(policyPaths(options.policy)));
+  const view = options.json ? jsonView : drawnView(options.all === true);
+  const tally = new Tally();
+  const show = (chains: Chain[]): string => {
+    let text = "";
+    for (const chain of chains) {
+      tally.add(chain);
+      if (stops(chain.decision)) process.exitCode = 1;
+      text += view.add(chain);
+    }
+    return text;
+  };
+  await streamTraces(files, (source, items) => show(analyzer.push(source, items)));
+  await print(show(analyzer.finish()) + view.end());
+  const metrics = tally.metrics();
+  (options.json ? process.stderr : process.stdout).write(summaryText(metrics));
+  if (options.summaryJson !== undefined) writeMetrics(options.summaryJson, metrics);
+}

@@ -1,0 +1,31 @@
+import type { Source } from "../../analysis/types.ts";
+import { readPolicy } from "../../files/read-policy.ts";
+import { compilePolicy } from "../../policy/compile.ts";
+import type { Policy } from "../../policy/types.ts";
+import { readTrace, type TraceItem } from "../../traces/index.ts";
+import { Progress } from "../render/progress.ts";
+import { print } from "../terminal.ts";
+
+export const loadPolicy = (paths: string[]): Policy => compilePolicy(readPolicy(paths));
+
+/** Reads each file in turn, and prints what `take` makes of each batch before it reads the next. */
+export async function streamTraces(
+  files: string[],
+  take: (source: Source, items: TraceItem[]) => string,
+): Promise<void> {
+  const progress = new Progress();
+  try {
+    for (const [index, name] of files.entries()) {
+      const source = { name, followed: index < files.length - 1 };
+      const onProgress = (read: number, total: number): void =>
+        progress.show(name, index + 1, files.length, read / total);
+      for await (const items of readTrace(name, { onProgress })) {
+        const text = take(source, items);
+        if (text && process.stdout.isTTY) progress.clear();
+        await print(text);
+      }
+    }
+  } finally {
+    progress.clear();
+  }
+}

@@ -1,0 +1,58 @@
+import { isNode, LineCounter, parseDocument } from "yaml";
+import { type Case, type Path, parseCases, runCase } from "../../analysis/cases.ts";
+import { ChainbrakeError } from "../../errors.ts";
+import { readText } from "../../files/read-text.ts";
+import { stepLines } from "../render/chain.ts";
+import { clipped, joinLines, number } from "../render/text.ts";
+import { bold, dim, green, print, red } from "../terminal.ts";
+import { loadPolicy } from "./read-inputs.ts";
+
+const MAX_CASES_BYTES = 16 * 1024 * 1024;
+const MAX_ALIASES = 10_000;
+
+/** JSON is read as the YAML that it is, so that both have lines. */
+function readCases(file: string): Case[] {
+  const lineCounter = new LineCounter();
+  const text = readText(file, "INVALID_USAGE", MAX_CASES_BYTES);
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+  const placeAt = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
+  const placeOf = (path: Path): string => {
+    const node = document.getIn(path, true);
+    return isNode(node) || path.length === 0 ? placeAt(isNode(node) ? node.range?.[0] : 0) : placeOf(path.slice(0, -1));
+  };
+  const [fault] = document.errors;
+  let value: unknown;
+  try {
+    if (fault) throw fault;
+    value = document.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch (error) {
+    const cause = (error as Error).message;
+    throw new ChainbrakeError("INVALID_USAGE", `${placeAt(fault?.pos[0])}: not valid YAML or JSON: ${cause}`);
+  }
+  return parseCases(value, placeOf);
+}
+
+export async function testFiles(files: string[], policyFiles: string[]): Promise<void> {
+  const policy = loadPolicy(policyFiles);
+  const cases = files.flatMap(readCases);
+  let failed = 0;
+  for (const labelled of cases) {
+    const { chains, faults } = runCase(policy, labelled);
+    const name = clipped(labelled.name, 200);
+    if (faults.length === 0) {
+      await print(`${green("✔")} ${name}\n`);
+      continue;
+    }
+    failed++;
+    process.exitCode = 1;
+    await print(
+      joinLines([
+        `${red("✖")} ${bold(name)}  ${dim(clipped(labelled.place, 200))}`,
+        ...faults.map((fault) => `  ${red(clipped(fault, 400))}`),
+        "",
+        ...chains.flatMap((chain) => [...stepLines(chain), ""]),
+      ]),
+    );
+  }
+  await print(`\n${number(cases.length - failed)} passed, ${number(failed)} failed\n`);
+}
