@@ -1,10 +1,11 @@
 /** The lower layer: plain JSON in and out, so that a store and a remote service can both stand behind it. */
 import type { Finding, Step } from "../engine/types.ts";
-import type { CallEvent, ChainEvent, Outcome, TaskEvent } from "../events/types.ts";
+import type { CallEvent, ChainEvent, Effect, Outcome, TaskEvent } from "../events/types.ts";
 import type { Decision, PolicyDocument } from "../policy/index.ts";
 
 /** Codes of the findings that the guard adds to the engine's. Each is a block. */
-export type RefusalCode = "SUSPENDED" | "TASK_ENDED" | "UNKNOWN_TASK" | "CALL_ID_REUSED" | "TOO_MANY_APPROVALS";
+export type RefusalCode =
+  "SUSPENDED" | "TASK_ENDED" | "UNKNOWN_TASK" | "CALL_ID_REUSED" | "APPROVAL_REJECTED" | "TOO_MANY_APPROVALS";
 
 /**
  * The answer to any event, once it is recorded. `decision` is final: `allow` and `warn` go ahead, the others do not.
@@ -14,9 +15,11 @@ export interface Answer extends Step {
   task: string;
   /** Hash of the policy in force. */
   policy: string;
+  /** Of a call, by its tool's labels. */
+  effect?: Effect;
   /** On a stop: why, and what can be done, in words fit to show a model. */
   message?: string;
-  /** On `require_approval`: the request, which may be one that a reviewer has already rejected. */
+  /** The pending request on `require_approval`, or the rejected one on a block with APPROVAL_REJECTED. */
   approval?: Pick<Approval, "id" | "status" | "approvers" | "expiresAt" | "by" | "note">;
   /** The approval that was used, and the findings that it took out of `findings`. */
   approved?: { id: string; lifted: Finding[] };
@@ -75,7 +78,7 @@ export interface Review {
   note?: string;
   /** Also clears, for the rest of the task, each destination that a finding offers. */
   clearDestination?: boolean;
-  /** Also grants this much more under one limit or rule. `rule` may be left out if only one finding offers it. */
+  /** Also grants this much more, this call included, under one limit or rule. `rule` may be left out if only one finding offers it. */
   further?: { amount: number | string; rule?: string };
 }
 

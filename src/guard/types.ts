@@ -8,6 +8,7 @@ import type {
   ApprovalQuery,
   Backend,
   LiveOptions,
+  LocalBackend,
   Reconciliation,
   Review,
   SubmitOptions,
@@ -58,6 +59,11 @@ export interface Guard<B extends Backend = Backend> {
   suspensions(): Promise<Suspended[]>;
   /** Closes the backend, and its store. */
   close(): Promise<void>;
+}
+
+export interface LocalGuard extends Guard<LocalBackend> {
+  /** Reads the policy again, or takes another, and returns its hash. If it throws, the last good one stays in force. */
+  reload(policy?: GuardOptions["policy"]): string;
 }
 
 export interface TaskOptions extends Omit<TaskEvent, "type" | "task" | "tenant"> {
@@ -122,7 +128,7 @@ export type Guarded<Tools> = {
       : never;
 };
 
-/** One run of a chain: the main one, or a sub-agent's. A stop throws a `CallStoppedError`, except from `authorize`. */
+/** One run of a chain: the main one, or a sub-agent's. `wrap`, `call` and `checkpoint` throw a `CallStoppedError`. */
 export interface Task {
   readonly tenant: string;
   readonly id: string;

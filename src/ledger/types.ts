@@ -19,6 +19,8 @@ export type Entry =
       refused?: string;
       /** The host ran the call before the guard allowed it, so it counts whatever the engine said. */
       ran?: true;
+      /** Keyed digest of a result's state and output, which tells a repeat from a change. */
+      outcome?: string;
       /** The person who reconciled an outcome or made a grant. */
       by?: string;
     }
