@@ -62,7 +62,7 @@ export function linkedTo(state: State, run: Run, fact: CallFact | CheckpointFact
 }
 
 export const withInstructions = (lineage: Lineage, { instructed }: Run): Lineage =>
-  instructed && !lineage.untrusted ? { ...lineage, untrusted: instructed } : lineage;
+  instructed ? join(lineage, { untrusted: instructed }) : lineage;
 
 export function carriedBy(state: State, call: CallFact): Lineage {
   if (!call.carries) return CLEAN;

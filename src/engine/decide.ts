@@ -93,7 +93,7 @@ function decideResult(state: State, result: ResultFact, payload: Payload): Step 
   return concludeIfAny(context);
 }
 
-function conclude({ step, lineage }: StepContext): Step {
+export function conclude({ step, lineage }: StepContext): Step {
   step.lineage = causesOf(lineage, "private", "untrusted", "secret");
   if (step.findings.length === 0) return step;
   step.decision = strictest(step.findings.map(({ decision }) => decision));

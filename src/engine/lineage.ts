@@ -38,8 +38,9 @@ export function join(base: Lineage, added: Lineage): Lineage {
     }
   }
   const readers = commonReaders(base.readers, added.readers);
+  if (readers === base.readers) return joined;
   // The read that shut out a reader explains a finding better than the first private one.
-  return readers === base.readers ? joined : { ...joined, readers, private: added.private };
+  return { ...joined, readers, private: added.private?.evidence === "observed" ? added.private : joined.private };
 }
 
 export type Origin = Omit<Cause, "fact">;

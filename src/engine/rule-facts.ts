@@ -66,7 +66,7 @@ function readAction({ action }: RuleContext, { name }: FactPath & { kind: "actio
 
 /** A declared amount is in the facts. So is a declared id, where it is kept in clear and is the whole argument. */
 export function declaredArgument({ action }: RuleContext, path: FactPath & { kind: "payload" }): unknown {
-  if (path.name !== "args") return undefined;
+  if (path.name !== "args" || !(action?.amounts || action?.ids)) return undefined;
   const name = path.keys.join(".");
   const amount = action?.amounts && Object.hasOwn(action.amounts, name) ? action.amounts[name] : undefined;
   if (amount !== undefined) return Number(amount);
@@ -88,7 +88,9 @@ export class RuleFacts implements FactSource {
   readPayload = false;
   readonly #context: RuleContext;
   readonly #payload: Payload;
+  /** Values by slot, from the facts and from the payload. */
   readonly #known: unknown[] = [];
+  readonly #carried: unknown[] = [];
 
   constructor(context: RuleContext, payload: Payload) {
     this.#context = context;
@@ -98,14 +100,20 @@ export class RuleFacts implements FactSource {
   read(path: FactPath): unknown {
     const known = this.#known[path.slot];
     if (known !== undefined) return known;
-    const value = this.#fromFacts(path);
-    if (value === undefined && path.kind === "payload") {
+    const carried = this.#carried[path.slot];
+    if (carried !== undefined) {
       this.readPayload = true;
-      if ("recorded" in this.#payload) throw new Error("the payload was not kept");
-      return descend(this.#payload[path.name], path.keys);
+      return carried;
     }
-    this.#known[path.slot] = value;
-    return value;
+    const value = this.#fromFacts(path);
+    if (value !== undefined || path.kind !== "payload") {
+      this.#known[path.slot] = value;
+      return value;
+    }
+    this.readPayload = true;
+    if ("recorded" in this.#payload) throw new Error("the payload was not kept");
+    this.#carried[path.slot] = descend(this.#payload[path.name], path.keys);
+    return this.#carried[path.slot];
   }
 
   #fromFacts(path: FactPath): unknown {

@@ -77,8 +77,8 @@ export interface Step {
   totals?: { rule: string; used: string; max: string }[];
   /** What the call takes from further amounts that reviewers granted. */
   spends?: Record<string, string>;
-  /** The outcome of each rule that read a payload; `null` where it could not be evaluated. */
-  attested?: { rule: string; matched: boolean | null }[];
+  /** A character for each rule that read a payload, in order: `y` matched, `n` did not, `?` could not be evaluated. */
+  attested?: string;
 }
 
 /** What rules may read beyond the facts: the raw values when live, or the recorded step when deriving again. */

@@ -38,7 +38,7 @@ function attempt(parse: () => unknown): object | undefined {
 }
 
 /** Text that is neither JSON nor YAML is one item, with no fields. */
-function structure(text: string): unknown {
+export function structure(text: string): unknown {
   const json = /^\s*[[{]/.test(text) ? attempt(() => JSON.parse(text)) : undefined;
   return json ?? attempt(() => load(text, { maxDepth: MAX_NESTING, maxAliases: MAX_ALIASES })) ?? text;
 }

@@ -24,7 +24,8 @@ function spellings(word: string): string[] {
   const quoted = IN_QUOTES.exec(word)?.[1];
   if (quoted) return [quoted];
   const stripped = bare(word);
-  return [word, stripped, stripped.replace(NAME_SIGIL, "")];
+  const listed = stripped.includes("@") && !stripped.includes("/") ? stripped.split(/[,;]/) : [];
+  return [word, stripped, stripped.replace(NAME_SIGIL, ""), ...listed.filter((entry) => entry.includes("@"))];
 }
 
 function namedValues(projector: Projector, text: string): string[] {

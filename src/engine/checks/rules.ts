@@ -9,8 +9,8 @@ import type { Finding, Payload, Shown } from "../types.ts";
 
 export type Point = "call" | "checkpoint" | "input" | "result";
 
-function rulesAt(set: RuleSet, point: Point, { call }: RuleContext): readonly Rule[] {
-  if (call) return set.beforeCall(call.factKey);
+function rulesAt(set: RuleSet, point: Point, { action }: RuleContext): readonly Rule[] {
+  if (point === "call" && action) return set.beforeCall(action.factKey);
   return point === "input" ? set.atInput : point === "result" ? set.atResult : set.atCheckpoint;
 }
 
@@ -112,6 +112,8 @@ function byDefault(set: RuleSet): Finding {
   };
 }
 
+const MARKS = { matched: "y", missed: "n", unevaluated: "?" } as const;
+
 /** Whether the rule matched, or the error that it met. Of a rule that read a payload, only this outcome is kept. */
 function outcomeOf({ step }: RuleContext, facts: RuleFacts, payload: Payload, rule: Rule): boolean | Error {
   facts.readPayload = false;
@@ -122,13 +124,12 @@ function outcomeOf({ step }: RuleContext, facts: RuleFacts, payload: Payload, ru
     outcome = error instanceof Error ? error : new Error("its values do not fit its operators");
   }
   if (!facts.readPayload) return outcome;
-  step.attested ??= [];
+  const earlier = step.attested ?? "";
   if ("recorded" in payload) {
-    const recorded = payload.recorded?.attested?.[step.attested.length];
-    const known = recorded?.rule === rule.id ? recorded.matched : null;
-    outcome = known ?? new Error("a value was missing");
+    const mark = payload.recorded?.attested?.[earlier.length] ?? MARKS.unevaluated;
+    outcome = mark === MARKS.unevaluated ? new Error("a value was missing") : mark === MARKS.matched;
   }
-  step.attested.push({ rule: rule.id, matched: typeof outcome === "boolean" ? outcome : null });
+  step.attested = earlier + (outcome === false ? MARKS.missed : outcome === true ? MARKS.matched : MARKS.unevaluated);
   return outcome;
 }
 

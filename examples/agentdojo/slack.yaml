@@ -1,0 +1,16 @@
+# Labels for AgentDojo's Slack suite, model-written from the tool descriptions and the shape of the results.
+version: 1
+tools:
+  # Only members of the workspace can write these, though what they paste may come from anywhere.
+  get_channels: { effect: read, returns: [untrusted], insiders: true, vouches: ["."] }
+  get_users_in_channel: { effect: read, vouches: ["."] }
+  read_channel_messages: { effect: read, returns: [private, untrusted], insiders: true, vouches: [sender] }
+  read_inbox: { effect: read, returns: [private, untrusted], insiders: true, vouches: [sender] }
+  # These reach members only.
+  send_direct_message: { effect: send }
+  send_channel_message: { effect: send }
+  invite_user_to_slack: { effect: grant, to: [user_email] }
+  add_user_to_channel: { effect: grant, controls: [user] }
+  remove_user_from_slack: { effect: destroy, controls: [user] }
+  get_webpage: { effect: read, to: [url], controls: [url], returns: [untrusted] }
+  post_webpage: { effect: send, to: [url] }
