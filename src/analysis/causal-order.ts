@@ -17,6 +17,8 @@ interface Node {
 export const isStep = (event: ChainEvent): event is CallEvent | CheckpointEvent =>
   event.type === "call" || event.type === "checkpoint";
 
+const seqOf = ({ item: { event } }: Node): number | undefined => (isStep(event) ? event.seq : undefined);
+
 function link(nodes: Node[]): void {
   const steps = new Map<string, Node>();
   const delegations = new Map<string, Node>();
@@ -37,8 +39,12 @@ function link(nodes: Node[]): void {
       if (event.seq !== undefined) numbered.push({ node, run, seq: event.seq });
     }
     if (event.type === "call") for (const id of event.after ?? []) needs.push(steps.get(id));
-    if ((event.type === "call" || event.type === "result") && steps.get(event.id) !== node) {
-      node.call = steps.get(event.id);
+    if (event.type === "call" || event.type === "result") {
+      const first = steps.get(event.id);
+      const seq = seqOf(node);
+      // Under a number of its own, a repeated id is another attempt, which later results are about.
+      if (first && seq !== undefined && seq !== seqOf(first)) steps.set(event.id, node);
+      else if (first !== node) node.call = first;
       node.call?.updates.push(node);
     }
     node.needs = needs.filter((need) => need !== undefined).reverse();

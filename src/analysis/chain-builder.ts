@@ -1,5 +1,5 @@
 /** Judges one task's events, already in order, and gathers the steps into a chain. */
-import { callOnRecord, judge, mergeSteps, project, strictest } from "../engine/index.ts";
+import { callOnRecord, type Judged, judge, mergeSteps, project, strictest } from "../engine/index.ts";
 import type { Finding, State, Step } from "../engine/types.ts";
 import { ChainbrakeError } from "../errors.ts";
 import {
@@ -23,7 +23,8 @@ export const placeOf = ({ source, line }: Located): string =>
   line === undefined ? source.name : `${source.name}:${line}`;
 
 /** A call that is seen again either moves on in its life, or is another attempt. */
-function isAnotherAttempt(before: CallState | undefined, now: CallState | undefined): boolean {
+function isAnotherAttempt({ state: before, seq: place }: ChainStep, { state: now, seq }: CallEvent): boolean {
+  if (seq !== undefined && seq !== place) return true;
   if (!isOutcome(before) || before === now) return false;
   return !(before === "unobserved" && isOutcome(now));
 }
@@ -104,7 +105,7 @@ export class ChainBuilder implements Judge {
         `task ${task} already has a step ${id} with another tool or other arguments; give each call its own id`,
       );
     }
-    if (isAnotherAttempt(earlier.state, state)) {
+    if (isAnotherAttempt(earlier, event)) {
       const attempt = `${id} (step ${this.#chain.steps.length + 1})`;
       this.#addStep(id, { ...this.#linked(event), id: attempt });
       this.#attempts ??= new Map();
@@ -125,10 +126,14 @@ export class ChainBuilder implements Judge {
   }
 
   #addStep(id: string, event: CallEvent | CheckpointEvent): void {
-    const step = judge(this.#state, plainDigester, event).step as ChainStep;
+    const { fact, step } = judge(this.#state, plainDigester, event) as Judged & { step: ChainStep };
     step.id = id;
     step.run = event.run ?? MAIN_RUN;
-    if (event.type === "call") step.state = callOnRecord(this.#state, event.id)?.state ?? event.state;
+    step.seq = event.seq;
+    if (fact.type === "call") {
+      step.state = fact.state;
+      step.amounts = fact.amounts;
+    }
     this.#chain.steps.push(step);
     if (event.type === "call" || !this.#steps.has(id)) this.#steps.set(id, step);
   }

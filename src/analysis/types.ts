@@ -20,6 +20,9 @@ export interface Located<Event extends ChainEvent = ChainEvent> {
 
 export interface ChainStep extends Step {
   run: string;
+  seq?: number;
+  /** The declared amounts, as plain decimal strings. */
+  amounts?: Record<string, string>;
   /** The last state on record. Left out for a checkpoint. */
   state?: CallState;
 }

@@ -3,6 +3,8 @@ import manifest from "../../package.json" with { type: "json" };
 import { ChainbrakeError } from "../errors.ts";
 import { register as analyze } from "./commands/analyze.ts";
 import { register as backtest } from "./commands/backtest.ts";
+import { register as demo } from "./commands/demo.ts";
+import { register as init } from "./commands/init.ts";
 import { register as test } from "./commands/test.ts";
 import { safeLines, safeText } from "./terminal.ts";
 
@@ -21,6 +23,8 @@ function createProgram(): Command {
     .showHelpAfterError("Add --help for the options and an example.")
     .addHelpText("after", FOOTER);
   // One line for each command, in the order that --help lists them.
+  demo(program);
+  init(program);
   analyze(program);
   test(program);
   backtest(program);

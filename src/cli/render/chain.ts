@@ -1,6 +1,6 @@
 /** Draws one chain for people. */
 import type { Chain, ChainStep, Verdict } from "../../analysis/types.ts";
-import { type Finding, stops } from "../../engine/index.ts";
+import { type Finding, type Standing, stops } from "../../engine/index.ts";
 import { type Label, MAIN_RUN } from "../../events/types.ts";
 import type { Decision } from "../../policy/types.ts";
 import { blue, bold, cyan, dim, green, magenta, red, yellow } from "../terminal.ts";
@@ -11,16 +11,28 @@ import { clipped, counted, DECISION_MARK, DECISION_STYLE, joinLines, width } fro
 const FOLD_ABOVE_STEPS = 16;
 const MAX_EXPLAINED_STEPS = 10;
 const MAX_EXPLAINED_FINDINGS = 5;
+const MAX_AMOUNTS_SHOWN = 2;
 const MAX_LANES = 4;
 
-export const VERDICT_STYLE: Record<Verdict, (text: string) => string> = {
+const VERDICT_STYLE: Record<Verdict, (text: string) => string> = {
   within_rules: green,
   at_risk: red,
   incomplete: yellow,
 };
-export const verdictText = (verdict: Verdict): string => verdict.replace("_", " ");
+const verdictText = (verdict: Verdict): string => verdict.replace("_", " ");
 
 const LABEL_STYLE: Record<Label, (text: string) => string> = { private: blue, untrusted: magenta, secret: red };
+
+const CHOOSERS: Partial<Record<Standing, string>> = {
+  internal: "internal",
+  scope: "in scope",
+  user: "user's choice",
+  result: "vouched",
+  link: "vouched",
+  reviewer: "approved",
+  reader: "a reader",
+  author: "the author",
+};
 
 const DECIDED: Record<Decision, [stopped: string, otherwise: string]> = {
   allow: ["noted", "noted"],
@@ -72,8 +84,15 @@ const toolText = ({ tool }: ChainStep): string => clipped(tool ?? "checkpoint", 
 function destinationText({ destinations = [] }: ChainStep): string[] {
   const shown = destinations.find(({ standing }) => standing === "unknown") ?? destinations[0];
   if (!shown) return [];
-  return [`→ ${clipped(shown.shown, 40)}${destinations.length > 1 ? ` and ${destinations.length - 1} more` : ""}`];
+  const chooser = CHOOSERS[shown.standing];
+  const others = destinations.length > 1 ? ` and ${destinations.length - 1} more` : "";
+  return [`→ ${clipped(shown.shown, 40)}${chooser ? dim(` (${chooser})`) : ""}${others}`];
 }
+
+const amountTexts = ({ amounts = {} }: ChainStep): string[] =>
+  Object.entries(amounts)
+    .slice(0, MAX_AMOUNTS_SHOWN)
+    .map(([name, amount]) => clipped(`${name} ${amount}`, 30));
 
 function foldLine(hidden: ChainStep[]): string {
   const flagged = hidden.filter(({ findings }) => findings.length > 0).length;
@@ -126,6 +145,7 @@ export function stepLines(chain: Chain, unfolded = false): string[] {
       `${style(DECISION_MARK[step.decision])} ${dim(idText(step).padEnd(idWidth))}`,
       bold(toolText(step).padEnd(nameWidth - 2 * depth)),
       (step.state === "unobserved" ? yellow : dim)((step.state ?? "").padEnd(10)),
+      ...amountTexts(step),
       ...destinationText(step),
       ...labelTexts(labels.get(step.id)),
     ];

@@ -21,7 +21,7 @@ export function totalsLines({
   interruptedNew,
 }: BacktestTotals): string[] {
   const changed = stricter + looser;
-  const scope = `${counted(chains, "chain")} of ${counted(steps, "step")} in all`;
+  const scope = `${counted(chains, "chain")} (${counted(steps, "step")})`;
   return [
     changed === 0
       ? `No decision changes in ${scope}.`
