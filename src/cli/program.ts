@@ -2,9 +2,12 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ChainbrakeError } from "../errors.ts";
 import { register as analyze } from "./commands/analyze.ts";
+import { register as approvals } from "./commands/approvals.ts";
 import { register as backtest } from "./commands/backtest.ts";
 import { register as demo } from "./commands/demo.ts";
 import { register as init } from "./commands/init.ts";
+import { register as outcomes } from "./commands/outcomes.ts";
+import { register as suspend } from "./commands/suspend.ts";
 import { register as test } from "./commands/test.ts";
 import { safeLines, safeText } from "./terminal.ts";
 
@@ -28,6 +31,9 @@ function createProgram(): Command {
   analyze(program);
   test(program);
   backtest(program);
+  approvals(program);
+  outcomes(program);
+  suspend(program);
   return program;
 }
 
