@@ -31,6 +31,12 @@ export interface Workspace {
   home?: string;
   /** Destinations that are internal for this task alone, such as its git remotes. */
   internal?: string[];
+  /** Git remotes by name, with their URLs as git has them. */
+  remotes?: Record<string, string>;
+  /** Absolute paths of files and directories that the agent may not change: the policy, hook settings and ledger. */
+  protected?: string[];
+  /** Absolute paths that it may not read either: the ledger's key. */
+  sealed?: string[];
 }
 
 export interface TaskEvent {
