@@ -13,14 +13,15 @@ const MAX_ALIASES = 10_000;
 /** JSON is read as the YAML that it is, so that both have lines. */
 function readCases(file: string): Case[] {
   const lineCounter = new LineCounter();
-  const text = readText(file, "INVALID_USAGE", MAX_CASES_BYTES);
+  const text = readText(file, "INVALID_USAGE", MAX_CASES_BYTES).replace(/\r\n?/g, "\n");
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
   const placeAt = (offset = 0): string => `${file}:${lineCounter.linePos(offset).line}`;
   const placeOf = (path: Path): string => {
     const node = document.getIn(path, true);
     return isNode(node) || path.length === 0 ? placeAt(isNode(node) ? node.range?.[0] : 0) : placeOf(path.slice(0, -1));
   };
-  const [fault] = document.errors;
+  // A tab upsets the lines around it too, so it is the likelier cause.
+  const fault = document.errors.find(({ code }) => code === "TAB_AS_INDENT") ?? document.errors[0];
   let value: unknown;
   try {
     if (fault) throw fault;
