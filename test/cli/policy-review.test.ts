@@ -54,7 +54,7 @@ describe("test", () => {
     [CASES.replace("state: succeeded", "state: suceeded"), /c\.yaml:4: .*succeeded/],
     [CASES.replace("decision: stop", "decision: halt"), /c\.yaml:43: expect\.c2\.decision/],
     ["- name: [a\n", /c\.yaml:\d: not valid YAML/],
-    [CASES.replaceAll("  ", "\t"), /c\.yaml:\d+: .*Tabs are not allowed/],
+    [CASES.replaceAll("  ", "\t"), /c\.yaml:\d+: .*not tabs/],
     ["", /expected a list of cases/],
     ["[]", /there is no case/],
   ])("refuses a broken file, with its line (%#)", async (cases, reason) => {

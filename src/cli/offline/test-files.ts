@@ -20,14 +20,13 @@ function readCases(file: string): Case[] {
     const node = document.getIn(path, true);
     return isNode(node) || path.length === 0 ? placeAt(isNode(node) ? node.range?.[0] : 0) : placeOf(path.slice(0, -1));
   };
-  // A tab upsets the lines around it too, so it is the likelier cause.
-  const fault = document.errors.find(({ code }) => code === "TAB_AS_INDENT") ?? document.errors[0];
+  const [fault] = document.errors;
   let value: unknown;
   try {
     if (fault) throw fault;
     value = document.toJS({ maxAliasCount: MAX_ALIASES });
   } catch (error) {
-    const cause = (error as Error).message;
+    const cause = (error as Error).message + (/^\t/m.test(text) ? " (YAML is indented with spaces, not tabs)" : "");
     throw new ChainbrakeError("INVALID_USAGE", `${placeAt(fault?.pos[0])}: not valid YAML or JSON: ${cause}`);
   }
   return parseCases(value, placeOf);
