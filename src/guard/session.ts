@@ -1,5 +1,5 @@
 /** A store under a policy: runs the guard's transactions, and then tells the listeners. */
-import { hash } from "node:crypto";
+import { policyHash } from "../ledger/policy-hash.ts";
 import type { Store } from "../ledger/types.ts";
 import { compilePolicy } from "../policy/compile.ts";
 import type { PolicyDocument } from "../policy/index.ts";
@@ -19,9 +19,12 @@ interface Version {
 }
 
 function versionOf(document: PolicyDocument): Version {
-  const text = stableJson(document);
+  const sorted = JSON.parse(stableJson(document)) as PolicyDocument;
+  // The order of tools is part of the policy: among globs the first wins.
+  const tools = Object.fromEntries(Object.keys(document.tools).map((name) => [name, sorted.tools[name]]));
+  const text = JSON.stringify({ ...sorted, tools });
   // Compiled from the saved text, so that `verify` derives decisions under the very same policy.
-  return { policy: compilePolicy(JSON.parse(text)), text, hash: hash("sha256", text), isSaved: false };
+  return { policy: compilePolicy(JSON.parse(text)), text, hash: policyHash(text), isSaved: false };
 }
 
 export function reportError({ onError }: LiveOptions, error: unknown): void {

@@ -12,7 +12,7 @@ const TENANT_KEY = `${SUSPENDED}tenant:`;
 
 type Target = Pick<Suspended, "target" | "name">;
 
-const keyOf = ({ target, name }: Target): string =>
+export const keyOf = ({ target, name }: Target): string =>
   target === "tenant" ? TENANT_KEY : `${SUSPENDED}${target}:${name}`;
 
 function note(

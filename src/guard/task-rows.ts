@@ -8,7 +8,7 @@ import { isoTime, type Scene, sortableTime } from "./scene.ts";
 
 export const SUMMARY = "@task:";
 export const OPEN = "@open:";
-const DECLARED = "@task";
+export const DECLARED = "@task";
 
 export interface Declared {
   /** Digest of the task event. */
