@@ -21,13 +21,21 @@ export function withFormatList(error: unknown): unknown {
   return invalid(`${error.message}\n${FORMAT_LIST}`);
 }
 
+/** Only a value nested thousands of levels deep overflows the stack. */
+function placedFault(error: unknown, file: string, line?: number): unknown {
+  return placed(error instanceof RangeError ? invalid("a value is nested too deeply") : error, file, line);
+}
+
 /** The format of a file that starts with this record. */
 export function formatOf(file: string, { value, line }: JsonRecord): Format | "events" {
   if (EVENT_TYPES.some((type) => type === fieldsOf(value).type) && "task" in fieldsOf(value)) return "events";
-  const format = FORMATS.find((each) => each.recognises(value));
-  if (format) return format;
-  if (looksLikeEvent(value)) return "events";
-  throw placed(invalid(`not a known trace format\n${FORMAT_LIST}`), file, line);
+  try {
+    const format = FORMATS.find((each) => each.recognises(value));
+    if (!format && !looksLikeEvent(value)) throw invalid(`not a known trace format\n${FORMAT_LIST}`);
+    return format ?? "events";
+  } catch (error) {
+    throw placedFault(error, file, line);
+  }
 }
 
 export interface Converter {
@@ -56,8 +64,7 @@ export function converter(file: string, format: Format): Converter {
         if (chain[0]) items.push({ kind: "end", tenant: DEFAULT_TENANT, task: chain[0].task, whole });
       }
     } catch (error) {
-      // Only a value nested thousands of levels deep overflows the stack.
-      throw placed(error instanceof RangeError ? invalid("a value is nested too deeply") : error, file, line);
+      throw placedFault(error, file, line);
     }
     return items;
   }

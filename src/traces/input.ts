@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pipeline } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
 import { getSystemErrorMap } from "node:util";
 import { createGunzip } from "node:zlib";
 import { ChainbrakeError } from "../errors.ts";
@@ -68,7 +68,7 @@ export class Input {
   mayBeReadAgain = true;
   readonly #path: string;
   #file: FileHandle | undefined;
-  #pipe: FileHandle | undefined;
+  #pipe: Readable | undefined;
 
   constructor(path: string) {
     this.#path = path;
@@ -92,7 +92,9 @@ export class Input {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#file?.close(), this.#pipe?.close()]);
+    // A writer that keeps the pipe open would otherwise keep this process alive.
+    this.#pipe?.destroy();
+    await this.#file?.close();
   }
 
   async *#bytes(): Bytes {
@@ -102,10 +104,7 @@ export class Input {
       if (this.#path === "-" || this.#path === "/dev/stdin") return yield* this.#spooled(process.stdin);
       const handle = await open(this.#path);
       const stats = await handle.stat();
-      if (!stats.isFile()) {
-        this.#pipe = handle;
-        return yield* this.#spooled(handle.createReadStream());
-      }
+      if (!stats.isFile()) return yield* this.#spooled(handle.createReadStream());
       this.#file = handle;
       this.bytesTotal = stats.size;
     }
@@ -119,7 +118,8 @@ export class Input {
     }
   }
 
-  async *#spooled(pipe: Bytes): Bytes {
+  async *#spooled(pipe: Readable): Bytes {
+    this.#pipe = pipe;
     for await (const chunk of pipe) {
       if (this.mayBeReadAgain) {
         this.#file ??= await openSpool();

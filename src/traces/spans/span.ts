@@ -1,4 +1,5 @@
 /** Takes spans out of their envelopes: OTLP/JSON, Tempo, Jaeger, and the flat lists that SDKs write. */
+import { checkNesting } from "../../facts/fields.ts";
 import { type Fields, fieldsOf, isFields, nameOf, objectsOf } from "../values.ts";
 
 export interface Span {
@@ -107,12 +108,13 @@ function spanOf(raw: Fields, id: string): Span {
   };
 }
 
-export function* spansIn(value: unknown): Generator<Span> {
-  if (Array.isArray(value)) for (const item of value) yield* spansIn(item);
+export function* spansIn(value: unknown, depth = 0): Generator<Span> {
+  checkNesting(depth);
+  if (Array.isArray(value)) for (const item of value) yield* spansIn(item, depth + 1);
   if (!isFields(value)) return;
   const id = idOf(value);
   if (id !== undefined) yield spanOf(value, id);
-  else for (const envelope of ENVELOPES) yield* spansIn(value[envelope]);
+  else for (const envelope of ENVELOPES) yield* spansIn(value[envelope], depth + 1);
 }
 
 /** True of an export that holds no span too. */
