@@ -1,6 +1,7 @@
 export type { Cause, Finding, Step } from "./engine/types.ts";
 export { ChainbrakeError, type ErrorCode } from "./errors.ts";
 export type * from "./events/types.ts";
+export * from "./evidence/index.ts";
 export { createGuard } from "./guard/create-guard.ts";
 export { CallStoppedError, NoEffectError } from "./guard/errors.ts";
 export { guardOver } from "./guard/guard.ts";
@@ -8,3 +9,4 @@ export type * from "./guard/types.ts";
 export { type MemoryStoreOptions, memoryStore } from "./ledger/memory-store.ts";
 export { openStore, type StoreOptions } from "./ledger/open-store.ts";
 export type { Decision } from "./policy/types.ts";
+export { ruleEvaluator } from "./rule-evaluator.ts";

@@ -5,10 +5,14 @@ import { register as analyze } from "./commands/analyze.ts";
 import { register as approvals } from "./commands/approvals.ts";
 import { register as backtest } from "./commands/backtest.ts";
 import { register as demo } from "./commands/demo.ts";
+import { register as exportTask } from "./commands/export.ts";
 import { register as init } from "./commands/init.ts";
+import { register as log } from "./commands/log.ts";
 import { register as outcomes } from "./commands/outcomes.ts";
+import { register as prune } from "./commands/prune.ts";
 import { register as suspend } from "./commands/suspend.ts";
 import { register as test } from "./commands/test.ts";
+import { register as verify } from "./commands/verify.ts";
 import { safeLines, safeText } from "./terminal.ts";
 
 const FOOTER = `
@@ -34,6 +38,10 @@ function createProgram(): Command {
   approvals(program);
   outcomes(program);
   suspend(program);
+  log(program);
+  verify(program);
+  exportTask(program);
+  prune(program);
   return program;
 }
 

@@ -34,7 +34,7 @@ export function durableStore({ database, key, seals, timeoutMs }: Ledger): Store
   };
 }
 
-async function readRows(query: Query, seals: Seals, wanted: RowQuery): ReturnType<Store["rows"]> {
+export async function readRows(query: Query, seals: Seals, wanted: RowQuery): ReturnType<Store["rows"]> {
   const prefix = escapeName(wanted.prefix);
   const order = wanted.descending ? "DESC" : "ASC";
   const after = wanted.after === undefined ? undefined : storedName(wanted.after);
