@@ -26,7 +26,7 @@ function keepLongIds(key: string, value: unknown, context?: { source?: string })
 }
 
 function parse(text: string): unknown {
-  return LONG_INTEGER.test(text) && text.includes('"span_id"') ? JSON.parse(text, keepLongIds) : JSON.parse(text);
+  return text.includes("span_id") && LONG_INTEGER.test(text) ? JSON.parse(text, keepLongIds) : JSON.parse(text);
 }
 
 /**
