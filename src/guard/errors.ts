@@ -9,12 +9,19 @@ export class CallStoppedError extends ChainbrakeError {
   readonly approvalId: string | undefined;
   /** The tool did run, and it is the result that is withheld. */
   readonly ran: boolean;
+  readonly #retry: () => Promise<unknown>;
 
-  constructor(step: Answer, ran = false) {
+  constructor(step: Answer, retry: () => Promise<unknown>, ran = false) {
     super("CALL_STOPPED", step.message ?? `${step.id} was stopped.`);
     this.step = step;
     this.approvalId = step.approval?.status === "pending" ? step.approval.id : undefined;
     this.ran = ran;
+    this.#retry = retry;
+  }
+
+  /** Tries again, as after an approval. For a withheld result it releases the output, and does not run the tool. */
+  retry(): Promise<unknown> {
+    return this.#retry();
   }
 }
 

@@ -2,6 +2,7 @@
 import { judge } from "../engine/index.ts";
 import type { Step } from "../engine/types.ts";
 import type { CallEvent, ChainEvent } from "../events/types.ts";
+import { plain } from "../facts/fields.ts";
 import { Overlay } from "../ledger/overlay.ts";
 import type { Store } from "../ledger/types.ts";
 import type { PolicyDocument } from "../policy/index.ts";
@@ -43,11 +44,21 @@ export interface LocalBackendOptions extends LiveOptions {
   policy: PolicyDocument;
 }
 
+/** A stream or a response shows none of its content in fields, and must not pass for a read that found nothing. */
+function isOpaque(output: unknown): boolean {
+  if (typeof output !== "object" || output === null) return typeof output === "function";
+  const prototype = Object.getPrototypeOf(output);
+  if (Symbol.asyncIterator in output) return true;
+  if (prototype === Object.prototype || prototype === null || Array.isArray(output)) return false;
+  return plain(output) === output && Object.keys(output).length === 0;
+}
+
 /** The guard, not the caller, says which tenant a task is in, when a call is made and whether it runs. */
 function liveEvent(tenant: string, event: ChainEvent): ChainEvent {
   checkTenant(tenant);
   checkEvent(event);
   if (event.type === "call") return { ...event, state: "authorized", at: undefined, output: undefined };
+  if (event.type === "result" && isOpaque(event.output)) return { ...event, output: undefined };
   if (event.type !== "task") return { ...event };
   const { at: _, ...task } = event as typeof event & { at?: unknown };
   return structuredClone({ ...task, tenant });

@@ -37,6 +37,18 @@ function notRecorded({ tool, id }: Answer, cause: unknown): ChainbrakeError {
   return new ChainbrakeError(code, message, { cause });
 }
 
+/** Records a tool's output, and returns it unless it is withheld. */
+async function release<Output>(permit: Permit, output: Output, signal?: AbortSignal): Promise<Output> {
+  let recorded: Answer;
+  try {
+    recorded = await permit.succeed(output);
+  } catch (error) {
+    throw signal?.aborted ? error : notRecorded(permit.answer, error);
+  }
+  if (stops(recorded.decision)) throw new CallStoppedError(recorded, () => release(permit, output, signal), true);
+  return output;
+}
+
 export class GuardedTask implements Task {
   readonly tenant: string;
   readonly id: string;
@@ -71,10 +83,11 @@ export class GuardedTask implements Task {
   ): Promise<Awaited<Result>> {
     const permit = await this.authorize(request, options);
     const { answer } = permit;
-    if (!permit.allowed) throw new CallStoppedError(answer);
-    if (answer.repeat) {
-      const reused = refusal("CALL_ID_REUSED", `Call ${answer.id} is already under way.`);
-      throw new CallStoppedError(explain(answer, "call", reused));
+    if (!permit.allowed || answer.repeat) {
+      const reused = answer.repeat && refusal("CALL_ID_REUSED", `Call ${answer.id} is already under way.`);
+      throw new CallStoppedError(reused ? explain(answer, "call", reused) : answer, () =>
+        this.call(request, tool, options),
+      );
     }
 
     let output: Awaited<Result>;
@@ -85,14 +98,7 @@ export class GuardedTask implements Task {
       await permit.fail(error).catch(() => undefined);
       throw error;
     }
-    let recorded: Answer;
-    try {
-      recorded = await permit.succeed(output);
-    } catch (error) {
-      throw options?.signal?.aborted ? error : notRecorded(answer, error);
-    }
-    if (stops(recorded.decision)) throw new CallStoppedError(recorded, true);
-    return output;
+    return await release(permit, output, options?.signal);
   }
 
   async authorize(request: CallRequest, options?: CallOptions): Promise<Permit | Refusal> {
@@ -129,7 +135,7 @@ export class GuardedTask implements Task {
   ): Promise<Answer> {
     const id = gate?.id ?? newId("gate");
     const answer = await this.#submit({ ...gate, type: "checkpoint", task: this.id, run: this.run, id }, options);
-    if (stops(answer.decision)) throw new CallStoppedError(answer);
+    if (stops(answer.decision)) throw new CallStoppedError(answer, () => this.checkpoint(gate, options));
     return answer;
   }
 
