@@ -175,7 +175,7 @@ export interface Backend {
   suspensions(query?: ListQuery): Promise<Suspended[]>;
 
   makeHandle(position: Position): Promise<string>;
-  /** Rejects with FORBIDDEN unless this ledger signed the handle for this tenant. */
+  /** Rejects with FORBIDDEN unless the handle was signed with this ledger's key, for this tenant. */
   openHandle(tenant: string, handle: string): Promise<Position>;
   close(): Promise<void>;
 }

@@ -20,5 +20,5 @@ export function openHandle(digester: Digester, tenant: string, handle: string): 
     const [owner, task, run] = JSON.parse(Buffer.from(body, "base64url").toString()) as [string, string, string];
     if (owner === tenant) return { tenant, task, run };
   }
-  throw new ChainbrakeError("FORBIDDEN", "The handle was not signed by this ledger for this tenant.");
+  throw new ChainbrakeError("FORBIDDEN", "The handle was not signed with this ledger's key for this tenant.");
 }
