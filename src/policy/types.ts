@@ -61,6 +61,11 @@ export interface ToolLabels {
   idempotent?: boolean;
   /** `true` exempts the call from DICTATED_WRITE. */
   mayQuote?: boolean;
+  /** Named ways out that are internal until a call of the task re-points them, such as a git remote. */
+  routes?: readonly string[];
+  reroutes?: readonly string[];
+  /** The result can be any text that the caller works out, so it vouches for no link. */
+  computes?: boolean;
   /** The call is never allowed, for this reason. */
   forbid?: string;
 }
