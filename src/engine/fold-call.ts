@@ -10,6 +10,7 @@ import { CLEAN, incomplete, join, type Lineage, labelled } from "./lineage.ts";
 import { labelsAt, markPlaces } from "./places.ts";
 import { noteAuthors, noteVouches, noteWritten } from "./provenance.ts";
 import { type CallRecord, callOnRecord, saveCall, strayResult, taskOnRecord } from "./records.ts";
+import { noteReroutes } from "./routes.ts";
 import { noteCounted, noteReleased, noteSucceeded } from "./run-facts.ts";
 import { learn, type Run, runOf, saveRun, seenBy } from "./runs.ts";
 import { release, reserve } from "./tallies.ts";
@@ -87,6 +88,7 @@ export function foldCall(state: State, call: CallFact, step: Step | undefined): 
       call.writesPlaces && join(join(withInstructions(lineage, run), carriedBy(state, call)), placesRead(state, call)),
   };
   saveCall(state, record);
+  noteReroutes(state, call);
   if (!WEIGHT[call.state]) return;
 
   move(state, record, "denied", call.state);

@@ -7,6 +7,7 @@ import type { DelegateFact, Digester, Fact } from "../facts/types.ts";
 import { projectPrompt } from "../facts/user-words.ts";
 import { placesRead } from "./fold-call.ts";
 import { callOnRecord, taskOnRecord } from "./records.ts";
+import { followRoutes } from "./routes.ts";
 import { checkDelegation } from "./runs.ts";
 import type { Payload, State } from "./types.ts";
 
@@ -27,7 +28,7 @@ export function project(state: State, digester: Digester, event: ChainEvent): Fa
       return fact;
     }
     case "call":
-      return projectCall(projector, event);
+      return followRoutes(state, projectCall(projector, event));
     case "result": {
       const call = callOnRecord(state, event.id);
       const tainted = call !== undefined && placesRead(state, call).untrusted !== undefined;

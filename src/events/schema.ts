@@ -86,7 +86,16 @@ export const eventSchema = z.discriminatedUnion(
       environment: optional(name),
       workflow: optional(name),
       host: optional(oneOf(["hook", "proxy"])),
-      workspace: optional(strict({ root: name, home: optional(name), internal: optional(listOf(name)) })),
+      workspace: optional(
+        strict({
+          root: name,
+          home: optional(name),
+          internal: optional(listOf(name)),
+          remotes: optional(z.record(name, name)),
+          protected: optional(listOf(name)),
+          sealed: optional(listOf(name)),
+        }),
+      ),
     }),
     strict({ type: z.literal("prompt"), ...common, run: optional(id), text, author: optional(id) }),
     strict({

@@ -62,7 +62,9 @@ export function projectCall(projector: Projector, event: CallEvent): CallFact {
   addRetryKeys(projector, fact, event, labels);
   addFlow(projector, fact, call);
   addPlaces(projector, fact, call);
-  if (labels.result.returns.length > 0) fact.hosts = hostsIn(projector, given);
+  if (labels.result.returns.length > 0) fact.hosts = labels.computes || hostsIn(projector, given);
+  if (labels.routes?.length) fact.routes = labels.routes.map((route) => projector.digester.digest(route));
+  if (labels.reroutes?.length) fact.reroutes = labels.reroutes.map((route) => projector.digester.digest(route));
   return fact;
 }
 

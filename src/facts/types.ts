@@ -97,6 +97,9 @@ export interface CallFact {
   carries?: Label[];
   readsPlaces?: string[];
   writesPlaces?: string[];
+  /** Ways out that the call uses, and that it re-points. */
+  routes?: string[];
+  reroutes?: string[];
   /** Values that the call stores, and hosts that its arguments hold. `true`: too many to keep. */
   wrote?: string[] | true;
   hosts?: string[] | true;

@@ -1,0 +1,110 @@
+/** Notes reads and writes of files. */
+import type { Activity } from "./activity.ts";
+import * as kinds from "./file-kinds.ts";
+import { baseName, canName, isResolved, isWithin, NO_ROOT, relation, resolvePath } from "./paths.ts";
+
+const CHANGES_GUARD = "The agent may not change chainbrake's policy, its ledger or the hook settings.";
+const READS_KEY = "The agent may not read the ledger's key.";
+const SIDE_FILE = /-(?:wal|shm|journal)$/;
+
+export const ROUTES = {
+  git: "git",
+  packages: "packages",
+  remote: (name: string) => `remote ${name}`,
+  clone: (directory: string) => `clone ${directory}`,
+  script: (path: string) => `script ${path}`,
+};
+
+export const locate = ({ directory, workspace }: Activity, path: string): string =>
+  resolvePath(path, directory, workspace.home);
+
+/** With `whole`, the call takes in everything below the path. */
+function reaches(path: string, targets: readonly string[] | undefined, whole: boolean): boolean {
+  return (targets ?? []).some((target) => {
+    if (!isResolved(path)) return baseName(path) === baseName(target);
+    const found = relation(path, target);
+    return found === "inside" || (whole && found === "above");
+  });
+}
+
+function isGuardSetting(path: string, whole: boolean): boolean {
+  const segments = path.toLowerCase().split("/");
+  const [parent = "", name = ""] = segments.slice(-2);
+  return kinds.GUARD_SETTINGS.some((setting) => {
+    const [directory = "", file] = setting.toLowerCase().split("/");
+    if (file === undefined) return segments.some((segment) => segment[0] === "." && canName(segment, directory));
+    if (whole && name[0] === "." && canName(name, directory)) return true;
+    return parent[0] === directory[0] && canName(parent, directory) && canName(name, file);
+  });
+}
+
+export function refuseIfProtected(activity: Activity, given: string, whole = false): void {
+  const { protected: fixed, sealed } = activity.workspace;
+  const path = locate(activity, given);
+  const isFixed = reaches(path, fixed, whole) || reaches(path.replace(SIDE_FILE, ""), fixed, false);
+  if (isFixed || reaches(path, sealed, whole) || isGuardSetting(path, whole)) activity.forbid ??= CHANGES_GUARD;
+}
+
+/** Code that is not followed may do anything to a file that it names. */
+export function refuseIfNamed(activity: Activity, code: string): void {
+  const { protected: fixed = [], sealed = [] } = activity.workspace;
+  const names = [...kinds.GUARD_SETTINGS, ...[...fixed, ...sealed].map(baseName).filter((name) => name.includes("."))];
+  if ([...names, ...fixed, ...sealed].some((name) => code.includes(name))) activity.forbid ??= CHANGES_GUARD;
+}
+
+export function readFile(activity: Activity, given: string, whole = false): void {
+  const { root, home, sealed } = activity.workspace;
+  const path = locate(activity, given);
+  if (kinds.DEVICE.test(path)) return;
+  activity.reads.add(path);
+  activity.returns.add("private");
+  // A search of the whole workspace is too ordinary to refuse, wherever the key is kept.
+  const sweeps = whole && path !== root;
+  if (reaches(path, sealed, sweeps && !isWithin(root, path))) activity.forbid ??= READS_KEY;
+  if (kinds.isCredential(path) || (sweeps && (isWithin(home, path) || reaches(path, sealed, true)))) {
+    activity.returns.add("secret");
+  }
+}
+
+export function isInWorkspace({ workspace }: Activity, path: string): boolean {
+  if (workspace.root === NO_ROOT) return !kinds.SYSTEM.test(path) && !isWithin(path, workspace.home);
+  // A workspace that is the home directory does not take in its settings.
+  const isSetting = isWithin(workspace.home, workspace.root) && path.startsWith(`${workspace.home}/.`);
+  return isWithin(path, workspace.root) && !isSetting;
+}
+
+function needsGuard(activity: Activity, path: string): boolean {
+  if ([kinds.GIT_SETTINGS, kinds.REGISTRY_SETTINGS, kinds.RUN_UNASKED].some((kind) => kind.test(path))) return true;
+  if (!isResolved(path.slice(0, 2))) return kinds.SYSTEM.test(`/root${path.slice(2)}`);
+  if (isInWorkspace(activity, path) || kinds.INSTRUCTIONS.test(path)) return false;
+  const { home } = activity.workspace;
+  return !kinds.TEMPORARY.test(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
+}
+
+/** The text whole, by line and by sentence, since a planted sentence is rarely all that is written. */
+function passagesOf(text: string): string[] {
+  const lines = text.split(/\n|\\n/).map((line) => line.replace(/^[\s>#*+-]*(?:\d+\.\s)?/, ""));
+  return [...new Set([text, ...lines, ...lines.flatMap((line) => line.split(/(?<=[.!?:])\s/))])];
+}
+
+export interface Writing {
+  text?: string;
+  /** It removes, moves or replaces everything below the path. */
+  whole?: boolean;
+}
+
+export function writeFile(activity: Activity, given: string, { text = "", whole }: Writing = {}): void {
+  const path = locate(activity, given);
+  if (kinds.DEVICE.test(path)) return;
+  const { home } = activity.workspace;
+  activity.changes ??= "write";
+  if (isResolved(path)) activity.writes.add(path);
+  refuseIfProtected(activity, path, whole);
+  // As a user would name it.
+  if (needsGuard(activity, path)) activity.guarded.add(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
+  if (kinds.GIT_SETTINGS.test(path)) activity.reroutes.add(ROUTES.git);
+  if (kinds.REGISTRY_SETTINGS.test(path) || kinds.namesPackageSource(path, text))
+    activity.reroutes.add(ROUTES.packages);
+  if (kinds.looksOutbound(text)) activity.reroutes.add(ROUTES.script(path));
+  if (text && kinds.INSTRUCTIONS.test(path)) activity.instructions = activity.instructions.concat(passagesOf(text));
+}

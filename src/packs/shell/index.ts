@@ -1,0 +1,70 @@
+/** Restates a shell command as the files and hosts that it touches. */
+import { parse } from "unbash";
+import type { Activity } from "../activity.ts";
+import { ROUTES, readFile, writeFile } from "../files.ts";
+import { sendAnywhere } from "../network.ts";
+import { isResolved } from "../paths.ts";
+import { runProgram } from "./programs.ts";
+import { type Session, spend, Unfollowable } from "./session.ts";
+import { nested, walk } from "./walk.ts";
+
+const MAX_STEPS = 50_000;
+const TOO_TANGLED = "The command is too long or too deeply nested to judge. Split it into simpler commands.";
+
+function startSession(activity: Activity): Session {
+  const session: Session = {
+    activity,
+    variables: new Map(),
+    functions: new Map(),
+    printed: new Set(),
+    mentioned: new Set(),
+    outputs: new Set(),
+    stepsLeft: MAX_STEPS,
+    depth: 0,
+    runScript(source) {
+      spend(session, source.length >> 8);
+      if (!isResolved(source)) sendAnywhere(activity);
+      walk(session, parse(source));
+    },
+    runProgram: (words, call) => nested(session, () => runProgram(session, words, call)),
+  };
+  return session;
+}
+
+/** What can be said only once the whole line has been seen. */
+function conclude(session: Session): void {
+  const { activity, mentioned, outputs } = session;
+  const text = [...session.printed].join("\n");
+  spend(session, outputs.size * (text.length >> 10));
+  for (const path of outputs) {
+    writeFile(activity, path, { text });
+    // What is downloaded may be any program.
+    if (activity.returns.has("untrusted")) activity.reroutes.add(ROUTES.script(path));
+  }
+  for (const path of mentioned) {
+    if (session.readsUnresolved) readFile(activity, path);
+    if (session.writesUnresolved) writeFile(activity, path);
+  }
+  const usesNetwork =
+    activity.routes.has(ROUTES.git) || activity.routes.has(ROUTES.packages) || activity.fetches.size > 0;
+  const isRerouted = [...activity.routes].some((route) => activity.reroutes.has(route));
+  if (isRerouted || (session.diverted && (usesNetwork || activity.sends.size > 0))) sendAnywhere(activity);
+  // A shell that lives on keeps the variable for later commands.
+  if (session.diverted && session.exported) activity.reroutes.add(ROUTES.git).add(ROUTES.packages);
+}
+
+/** `command` is shell source, or a program with its arguments. */
+export function describeShell(command: unknown, activity: Activity): void {
+  const session = startSession(activity);
+  activity.computes = true;
+  try {
+    if (typeof command === "string") session.runScript(command);
+    else if (Array.isArray(command)) session.runProgram(command.map(String));
+    else sendAnywhere(activity);
+    conclude(session);
+  } catch (error) {
+    // The part that was not followed could do what is forbidden. The parser overflows the stack on some nestings.
+    if (!(error instanceof Unfollowable || error instanceof RangeError)) throw error;
+    activity.forbid ??= TOO_TANGLED;
+  }
+}

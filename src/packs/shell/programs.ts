@@ -1,0 +1,73 @@
+/** Finds what a program does from its name. */
+import { refuseIfNamed } from "../files.ts";
+import { sendAnywhere } from "../network.ts";
+import { baseName, isGlob, isResolved } from "../paths.ts";
+import { BUILTINS } from "./builtins.ts";
+import { CONTAINERS_AND_DATA } from "./containers.ts";
+import { FILE_PROGRAMS } from "./file-programs.ts";
+import { git } from "./git.ts";
+import { gh } from "./github.ts";
+import { INTERPRETERS, runFile } from "./interpreters.ts";
+import { NETWORK_PROGRAMS } from "./network-programs.ts";
+import { among } from "./options.ts";
+import { PACKAGE_MANAGERS } from "./packages.ts";
+import { INERT, LISTERS, NETWORKED, READERS, TOOLS } from "./program-names.ts";
+import { type Call, type Program, read, type Session, spend } from "./session.ts";
+import { refuseGuardCommand, useArguments } from "./tool-arguments.ts";
+import { WRAPPERS } from "./wrappers.ts";
+
+const SYSTEM_DIRECTORY = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+
+const PROGRAMS = new Map<string, Program>(
+  Object.entries({
+    ...BUILTINS,
+    ...WRAPPERS,
+    ...FILE_PROGRAMS,
+    ...INTERPRETERS,
+    ...NETWORK_PROGRAMS,
+    ...PACKAGE_MANAGERS,
+    ...CONTAINERS_AND_DATA,
+    git,
+    gh,
+  }),
+);
+
+function runListed(session: Session, call: Call): boolean {
+  const { activity } = session;
+  const { name, args } = call;
+  const operands = args.filter((arg) => !/^-|^\+?\d+$/.test(arg));
+  if (among(LISTERS, name)) {
+    activity.returns.add("private");
+    for (const operand of operands) session.mentioned.add(operand);
+  } else if (among(READERS, name)) for (const operand of operands) read(session, operand);
+  else if (among(TOOLS, name) || activity.setting.localPrograms.includes(name)) useArguments(session, call);
+  else return among(INERT, name);
+  return true;
+}
+
+export function runProgram(session: Session, words: readonly string[], given: Partial<Call> = {}): void {
+  const [path, ...args] = words;
+  if (path === undefined) return;
+  spend(session, args.length);
+  // `python3.12`, `pip3`, `eslint@9` and `curl.exe` are their plain names.
+  const name = baseName(path)
+    .replace(/(?<=.)@.*$|\.exe$/, "")
+    .replace(/^(python|pypy|pip|ruby|perl|php|lua|gcc|clang)-?[\d.]+$/, "$1");
+  const call: Call = { ...given, name, args };
+  refuseGuardCommand(session, path, args);
+
+  const isFile = path.includes("/") && !path.startsWith("@") && !SYSTEM_DIRECTORY.test(path);
+  const body = session.functions.get(path);
+  const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.toLowerCase());
+  body?.();
+  if (isFile) runFile(session, path);
+  if (program) program(session, call);
+  else if (runListed(session, call) || body) return;
+  else {
+    useArguments(session, call);
+    const isOwn = (isFile || call.packaged) && isResolved(name) && !isGlob(name) && !among(NETWORKED, name);
+    if (isOwn) return;
+    refuseIfNamed(session.activity, [...args, call.input].join(" "));
+    sendAnywhere(session.activity);
+  }
+}
