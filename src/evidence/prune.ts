@@ -8,6 +8,7 @@ import { SUSPENDED } from "../guard/suspensions.ts";
 import { DECLARED, type Declared, OPEN, SUMMARY } from "../guard/task-rows.ts";
 import type { Query, Session, StoredRecord, StoredRow } from "../ledger/database.ts";
 import { readRows } from "../ledger/durable-store.ts";
+import { foldJournal, settleJournal } from "../ledger/journal.ts";
 import { PRUNED, SHARED, storedName, unescapeName } from "../ledger/names.ts";
 import { type Ledger, type StoreOptions, withLedger } from "../ledger/open-store.ts";
 import { damaged, parseRow } from "../ledger/rows.ts";
@@ -58,6 +59,7 @@ export function pruneLedger(fileOrUrl: string, options: PruneOptions): Promise<P
 async function pruneTenant(ledger: Ledger, tenant: string, options: PruneOptions, total: Pruned): Promise<void> {
   const { database, seals, timeoutMs } = ledger;
   for (;;) {
+    await settleJournal(database, timeoutMs, tenant);
     const { tasks, all } = await database.snapshot((query) => findOld(query, seals, tenant, options.before));
     const isLastPass = options.dryRun || all.tasks === tasks.length;
     for (const step of options.dryRun ? [] : inSteps(tasks)) {
@@ -154,6 +156,7 @@ async function drop(session: Session, seals: Seals, tenant: string, tasks: OldTa
   const { query } = session;
   const head = await session.lock(tenant);
   if (!seals.isGenuine(tenant, head)) throw damaged(`the head of tenant ${JSON.stringify(tenant)}`);
+  await foldJournal(session, tenant, head);
   const dropped: OldTask[] = [];
   const sharedKeys: string[] = [];
   for (const task of tasks) {

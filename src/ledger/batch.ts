@@ -1,6 +1,7 @@
 /** Runs a tenant's transactions one after another inside one database transaction. */
 import { randomUUID } from "node:crypto";
 import type { Head, Session, StoredRecord } from "./database.ts";
+import { appendToJournal, foldJournal } from "./journal.ts";
 import { recordScope, SHARED, taskScope } from "./names.ts";
 import { Overlay } from "./overlay.ts";
 import type { RowCache } from "./row-cache.ts";
@@ -9,6 +10,10 @@ import type { LedgerRecord, Transaction } from "./types.ts";
 
 /** Runs of a job, ahead of its turn, to learn which rows it needs. The bound keeps a batch's cost linear. */
 const MAX_TRIAL_RUNS = 6;
+/** A smaller batch shows a quiet ledger, whose rows are best written in place at once. */
+const MIN_JOURNALED_BATCH = 8;
+/** Bounds the pause for a fold, and the work that is left to the next process. */
+const MAX_JOURNAL_CHARACTERS = 2 * 1024 * 1024;
 
 export interface Job {
   tenant: string;
@@ -39,6 +44,10 @@ export async function runBatch(
   const { reader } = session;
   const records: StoredRecord[] = [];
   let { seq, hash } = head;
+  if (!cache.isWarm || cache.journaled > MAX_JOURNAL_CHARACTERS) await foldJournal(session, tenant, head);
+  const isJournaled = cache.journaled > 0 || (cache.isWarm && jobs.length >= MIN_JOURNALED_BATCH);
+  if (cache.journaled > MAX_JOURNAL_CHARACTERS) cache.journaled = 0;
+  cache.isWarm = true;
   cache.local = "row" in reader ? reader : undefined;
 
   for (let turn = 0; turn < jobs.length; ) {
@@ -60,16 +69,12 @@ export async function runBatch(
     }
   }
 
-  const { written, deleted } = cache.takeChanges();
-  if (written.length + deleted.length + records.length === 0) return;
+  const rows = cache.takeChanges();
+  if (rows.written.length + rows.deleted.length + records.length === 0) return;
+  if (isJournaled) cache.journaled = await appendToJournal(session.query, tenant, cache.journaled, rows);
   cache.stamp = randomUUID();
-  await session.write({
-    tenant,
-    head: seals.head(tenant, { seq, hash, stamp: cache.stamp }),
-    written,
-    deleted,
-    records,
-  });
+  const inPlace = isJournaled ? { written: [], deleted: [] } : rows;
+  await session.write({ tenant, head: seals.head(tenant, { seq, hash, stamp: cache.stamp }), ...inPlace, records });
 }
 
 function run({ tenant, work }: Job, cache: RowCache, lastSeq: number): Attempt {

@@ -1,5 +1,6 @@
 import type { Parameter, Query, StoredRecord, StoredRow } from "./database.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { settleJournal } from "./journal.ts";
 import { keyedDigester } from "./keyed-digester.ts";
 import { escapeName, PRUNED, recordScope, SHARED, storedName, unescapeName } from "./names.ts";
 import type { Ledger } from "./open-store.ts";
@@ -17,7 +18,10 @@ export function durableStore({ database, key, seals, timeoutMs }: Ledger): Store
   return {
     digester: keyedDigester(key),
     transact: commits.submit.bind(commits) as Store["transact"],
-    rows: (query) => readRows(database.query, seals, query),
+    async rows(query) {
+      await settleJournal(database, timeoutMs, query.tenant === undefined ? undefined : storedName(query.tenant));
+      return readRows(database.query, seals, query);
+    },
     records: (query) => readRecords(database.query, query),
     policy,
     async savePolicy(hash, document) {

@@ -9,7 +9,7 @@ import type { Seals } from "./seals.ts";
 /** Bounds how long a batch holds the lock and the event loop. */
 const MAX_BATCH = 256;
 /** Of stored text. Parsed, it takes about twice as much. */
-const MAX_CACHE_BYTES = 16 * 1024 * 1024;
+const MAX_CACHE_BYTES = 8 * 1024 * 1024;
 
 /** Transactions that arrive together share one commit, and so one sync of the disk. */
 export class GroupCommit {

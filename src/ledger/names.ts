@@ -13,6 +13,8 @@ const ESCAPED = new RegExp(`${ESCAPE}([0-9a-f]{4})`, "g");
 export const SHARED = "";
 /** The scope of tombstones, which stand in for the records of pruned tasks. */
 export const PRUNED = `${ESCAPE}pruned`;
+/** No stored name or row holds this. */
+export const SEPARATOR = `${ESCAPE}|`;
 
 export function escapeName(name: string): string {
   if (name.search(UNSTORABLE) < 0) return name;

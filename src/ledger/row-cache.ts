@@ -15,6 +15,8 @@ interface Scope {
   known: "nothing" | "part" | "whole";
   /** Stored keys not yet written, each with its original. */
   changed: Map<string, string>;
+  /** The length of each row as last written, so that writing it again adds only its growth to the weight. */
+  lengths: Map<string, number>;
   table: Table;
 }
 
@@ -23,6 +25,10 @@ export class RowCache {
   stamp: string;
   /** A rough count of the bytes held. */
   weight = ENTRY_OVERHEAD_BYTES;
+  /** Set once it has served a batch: no other process has written since. */
+  isWarm = false;
+  /** How much it has put in the journal since that was last folded. */
+  journaled = 0;
   /** Counts the reads that were answered wrongly, because the row had not been fetched. */
   misses = 0;
   /** Set where rows can be read at once, so that no read misses. */
@@ -63,17 +69,18 @@ export class RowCache {
   takeChanges(): Pick<Changes, "written" | "deleted"> {
     const written: StoredRow[] = [];
     const deleted: Changes["deleted"] = [];
-    for (const [scope, { rows, changed }] of this.#changed) {
+    for (const [scope, { rows, changed, lengths }] of this.#changed) {
       for (const [key, original] of changed) {
         const row = rows.get(key);
-        this.weight += ENTRY_OVERHEAD_BYTES;
+        if (!lengths.has(key)) this.weight += ENTRY_OVERHEAD_BYTES;
         if (row === undefined) {
           deleted.push({ scope, key });
           continue;
         }
         const stored = { scope, key, value: rowText(key, original, row) };
         stored.value = this.#seals.sealRow(this.#tenant, stored);
-        this.weight += stored.value.length;
+        this.weight += stored.value.length - (lengths.get(key) ?? 0);
+        lengths.set(key, stored.value.length);
         written.push(stored);
       }
       changed.clear();
@@ -96,7 +103,7 @@ export class RowCache {
       set,
       delete: (key) => set(key, undefined),
     };
-    const scope: Scope = { rows: new Map(), known: "nothing", changed: new Map(), table };
+    const scope: Scope = { rows: new Map(), known: "nothing", changed: new Map(), lengths: new Map(), table };
     this.#scopes.set(name, scope);
     this.weight += 10 * ENTRY_OVERHEAD_BYTES;
     return scope;

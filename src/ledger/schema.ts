@@ -26,6 +26,7 @@ const MIGRATIONS: ((types: (typeof DIALECTS)[Dialect]) => string[])[] = [
     `CREATE TABLE records (tenant ${name}, seq BIGINT NOT NULL, scope ${name}, body TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (tenant, seq))`,
     "CREATE INDEX records_by_task ON records (tenant, scope, seq)",
     `CREATE TABLE state (tenant ${name}, scope ${name}, key ${name}, value TEXT NOT NULL, PRIMARY KEY (tenant, scope, key)) ${clustered}`,
+    `CREATE TABLE journal (tenant ${name}, place BIGINT NOT NULL, entry TEXT NOT NULL, PRIMARY KEY (tenant, place))`,
     `CREATE TABLE policies (hash ${name} PRIMARY KEY, document TEXT NOT NULL)`,
   ],
 ];

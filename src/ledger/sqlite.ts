@@ -18,6 +18,7 @@ const SQLITE_BUSY = 5;
 const RETRY_MS = 1;
 /** A page that many commits touch is copied to the file once for each checkpoint, so they should be rare. */
 const CHECKPOINT_PAGES = 8000;
+const CACHE_KILOBYTES = 8000;
 
 const isBusy = (error: unknown): boolean => ((error as { errcode?: number }).errcode ?? 0) % 256 === SQLITE_BUSY;
 
@@ -101,7 +102,7 @@ class Sqlite implements Database {
     // Left until the first write, so that a database which is refused stays untouched.
     if (!this.#isSetUp) {
       this.#connection.exec(
-        `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
+        `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA cache_size = -${CACHE_KILOBYTES}; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
       );
       this.#isSetUp = true;
     }
@@ -109,7 +110,9 @@ class Sqlite implements Database {
   }
 
   #write({ tenant, head, written, deleted, records }: Changes): void {
-    const put = this.#prepared("INSERT OR REPLACE INTO state VALUES (?, ?, ?, ?)");
+    const put = this.#prepared(
+      "INSERT INTO state VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+    );
     for (const { scope, key, value } of written) put.run(tenant, scope, key, value);
     for (const { scope, key } of deleted) {
       this.#prepared("DELETE FROM state WHERE tenant = ? AND scope = ? AND key = ?").run(tenant, scope, key);

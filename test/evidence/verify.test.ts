@@ -73,6 +73,18 @@ eachDatabase(({ name, open, newDatabase }) => {
     await eachFails(location, "heads", [["UPDATE heads SET stamp = 'x'"], ["DELETE FROM heads"]]);
   });
 
+  test("editing rows that still wait in the journal fails", async () => {
+    const location = await newDatabase();
+    const guard = createGuard({ policy: ARC_POLICY, store: await open(location) });
+    const task = await guard.startTask({ agent: "clerk" });
+    await Promise.all(Array.from({ length: 10 }, (_, index) => task.authorize(payment(5 + index))));
+    await guard.close();
+    await eachFails(location, "journal", [
+      [`UPDATE journal SET entry = replace(entry, '"total":"9', '"total":"1')`],
+      ["DELETE FROM journal"],
+    ]);
+  });
+
   test("lifting a suspension by deleting its row fails", async () => {
     const location = await newDatabase();
     await createGuard({ policy: ARC_POLICY, store: await open(location) }).suspend({
@@ -86,7 +98,7 @@ eachDatabase(({ name, open, newDatabase }) => {
   test("a ledger put back to an older copy fails against a saved head, and only so", async () => {
     const location = await recorded();
     const old = await verifyLedger(location);
-    const tables = ["records", "state", "heads"];
+    const tables = ["records", "state", "journal", "heads"];
     for (const table of tables) await direct(location, `CREATE TABLE old_${table} AS SELECT * FROM ${table}`);
     const goOn = async (id) => createGuard({ policy: ARC_POLICY, store: await open(location) }).startTask({ id });
     await goOn("later");

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { eachDatabase, eachStore } from "../support/stores.ts";
+import { direct } from "./direct.ts";
 
 const END = { kind: "end" } as const;
 const count = (table, key = "n") => {
@@ -162,6 +163,26 @@ eachDatabase(({ open, newDatabase }) => {
     const seen = await Promise.all(Array.from({ length: 200 }, () => store.transact("a", advance)));
     expect(seen.at(-1)).toBe(200);
     expect(runs).toBeLessThan(200 * 10);
+  });
+
+  test("rows written under load are seen by every reader, before and after they are folded", async () => {
+    const location = await newDatabase();
+    const [writer, other] = [await open(location), await open(location)];
+    const burst = (work) => Promise.all(Array.from({ length: 16 }, () => writer.transact("a", work)));
+    const journal = async () => (await direct(location, "SELECT place FROM journal")).length;
+    await burst((tx) => tx.tenant.set("@gone", 1));
+    await burst((tx) => [count(tx.tenant, "@n"), tx.tenant.delete("@gone")]);
+    expect(await journal()).toBe(1);
+    expect(await other.rows({ prefix: "@" })).toEqual([{ tenant: "a", key: "@n", row: 16 }]);
+    await burst((tx) => count(tx.tenant, "@n"));
+    expect(await other.transact("a", (tx) => count(tx.tenant, "@n"))).toBe(33);
+    // Past the bounds of both the journal and the cache.
+    for (let round = 0; round < 40; round++) {
+      await burst((tx) => tx.task("t").set(`big${count(tx.tenant, "@n")}`, "x".repeat(16_000)));
+      expect(await journal()).toBeLessThan(12);
+    }
+    const check = (tx) => [tx.tenant.get("@n"), tx.task("t").get("big34").length, tx.task("t").get("big673").length];
+    for (const store of [writer, other]) expect(await store.transact("a", check)).toEqual([673, 16_000, 16_000]);
   });
 
   test("closing finishes what was submitted and refuses the rest", async () => {
