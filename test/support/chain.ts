@@ -32,7 +32,7 @@ export function judgeAll(policy, events, digester = plainDigester) {
   const tenant = new Map();
   const tasks = new Map();
   const steps = {};
-  let current;
+  let current = "t";
   for (const event of events) {
     current = event.task ?? current;
     if (!tasks.has(current)) tasks.set(current, new Map());
