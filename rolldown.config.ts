@@ -9,6 +9,13 @@ export default defineConfig([
   {
     input: {
       index: "src/index.ts",
+      "ai-sdk": "src/adapters/ai-sdk.ts",
+      "openai-agents": "src/adapters/openai-agents.ts",
+      langchain: "src/adapters/langchain.ts",
+      "claude-agent-sdk": "src/adapters/claude-agent-sdk.ts",
+      temporal: "src/adapters/temporal/index.ts",
+      "temporal/workflow": "src/adapters/temporal/workflow.ts",
+      opentelemetry: "src/adapters/opentelemetry.ts",
     },
     platform: "node",
     external: isPackage,

@@ -1,0 +1,23 @@
+import type { LocalBackend } from "../guard/types.ts";
+import type { Store } from "../ledger/types.ts";
+
+export type Role = "agent" | "reviewer" | "admin";
+
+/** Whom a bearer token stands for. */
+export interface Caller {
+  name: string;
+  role: Role;
+  tenant: string;
+  groups: readonly string[];
+}
+
+/** Hono's environment under `/v1`, where every request has been authenticated. */
+export interface Authenticated {
+  Variables: { caller: Caller };
+}
+
+/** What routes work on. */
+export interface Ledger {
+  backend: LocalBackend;
+  store: Store;
+}
