@@ -6,6 +6,7 @@ import { projectResult } from "../facts/result.ts";
 import type { DelegateFact, Digester, Fact } from "../facts/types.ts";
 import { projectPrompt } from "../facts/user-words.ts";
 import { placesRead } from "./fold-call.ts";
+import { withIntent } from "./intents.ts";
 import { callOnRecord, taskOnRecord } from "./records.ts";
 import { followRoutes } from "./routes.ts";
 import { checkDelegation } from "./runs.ts";
@@ -15,15 +16,16 @@ export function project(state: State, digester: Digester, event: ChainEvent): Fa
   const projector: Projector = { policy: state.policy, digester, task: taskOnRecord(state) };
   switch (event.type) {
     case "task": {
-      const { prompt, author, ...task } = event;
+      const { prompt, author, ...declared } = event;
+      const task = withIntent(state.policy, declared);
       if (prompt === undefined) return task;
       return { ...task, prompt: projectPrompt({ ...projector, task }, MAIN_RUN, prompt, author) };
     }
     case "prompt":
       return projectPrompt(projector, event.run ?? MAIN_RUN, event.text, event.author);
     case "delegate": {
-      const { run, parent = MAIN_RUN, tools, by = "model" } = event;
-      const fact: DelegateFact = { type: "delegate", run, parent, tools, by };
+      const { run, parent = MAIN_RUN, agent, tools, by = "model" } = event;
+      const fact: DelegateFact = { type: "delegate", run, parent, agent, tools, by };
       checkDelegation(state, fact);
       return fact;
     }

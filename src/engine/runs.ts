@@ -17,6 +17,8 @@ export interface Run {
   name: string;
   parent?: string;
   depth: number;
+  /** Set where its delegation names one of the policy's agents. */
+  agent?: string;
   /** A tool must be in every list: delegating to a run again can only narrow it. */
   tools?: readonly (readonly string[])[];
   /** A model wrote its instructions. Kept out of `lineage`, which climbs to the parent. */
@@ -67,9 +69,13 @@ function childOf(parent: Run, name: string, by: DelegateFact["by"]): Run {
   return { name, parent: parent.name, depth: parent.depth + 1, instructed, lineage: seenBy(parent), open: [], seq: 0 };
 }
 
-export function checkDelegation(state: State, { run, parent }: DelegateFact): void {
+export function checkDelegation(state: State, { run, parent, agent }: DelegateFact): void {
   if (run === MAIN_RUN || run === parent) {
     throw new ChainbrakeError("INVALID_EVENT", `a sub-agent needs a run of its own, not "${run}"`);
+  }
+  const known = agent === undefined ? undefined : stored(state, run);
+  if (known && known.agent !== agent) {
+    throw new ChainbrakeError("INVALID_EVENT", `run "${run}" is under way, so it cannot become the agent "${agent}"`);
   }
   if (runOf(state, parent).depth >= MAX_DELEGATION_DEPTH) {
     throw new ChainbrakeError("TOO_LARGE", `delegation is over ${MAX_DELEGATION_DEPTH} levels deep`);
@@ -84,7 +90,7 @@ export function delegate(state: State, fact: DelegateFact): void {
   const isNew = fact.tools && !lists.some((list) => JSON.stringify(list) === JSON.stringify(fact.tools));
   if (!stored(state, parent.name)) saveRun(state, parent);
   saveRun(state, {
-    ...(known ?? child),
+    ...(known ?? (fact.agent === undefined ? child : { ...child, agent: fact.agent })),
     tools: isNew && fact.tools ? [...lists, fact.tools] : known?.tools,
     instructed: known?.instructed ?? child.instructed,
     lineage: join(known?.lineage ?? CLEAN, child.lineage),

@@ -74,6 +74,7 @@ export const eventSchema = z.discriminatedUnion(
       principal: optional(id),
       prompt: optional(text),
       author: optional(id),
+      intent: optional(name),
       scope: optional(
         strict({
           effects: optional(listOf(oneOf(EFFECTS))),
@@ -103,6 +104,7 @@ export const eventSchema = z.discriminatedUnion(
       ...common,
       run: id,
       parent: optional(id),
+      agent: optional(id),
       tools: optional(listOf(name)),
       by: optional(oneOf(["model", "code"])),
     }),

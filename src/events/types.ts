@@ -48,6 +48,8 @@ export interface TaskEvent {
   prompt?: string;
   /** Who wrote `prompt`. Left out, it is the user. */
   author?: string;
+  /** The name of one of the policy's `intents`. `scope` can narrow it further. */
+  intent?: string;
   scope?: Scope;
   /** With `agent`, these are what a PolicyVersion document's scope is matched against. */
   environment?: string;
@@ -70,6 +72,8 @@ export interface DelegateEvent {
   task: string;
   run: string;
   parent?: string;
+  /** Which of the policy's `agents` the sub-agent is. Left out, the same as its parent. */
+  agent?: string;
   /** Names or globs. Left out, the sub-agent has its parent's tools. */
   tools?: string[];
   by?: "model" | "code";

@@ -24,14 +24,18 @@ export function classesOf({ policy }: Projector, address: Address): string[] {
   return classes;
 }
 
-function isInScope(projector: Projector, address: Address): boolean {
-  const entries = projector.task?.scope?.destinations;
-  if (!entries) return false;
+function isListed(projector: Projector, address: Address, entries: readonly string[]): boolean {
   if (entries.includes("internal") && isInternal(projector, address)) return true;
   if (classesOf(projector, address).some((name) => entries.includes(name))) return true;
   const isClassName =
     address.canonical === "internal" || Object.hasOwn(projector.policy.destinations, address.canonical);
   return !isClassName && destinationMatcher(entries)(address);
+}
+
+function isInScope(projector: Projector, address: Address): boolean {
+  const { scope, intentDestinations } = projector.task ?? {};
+  if (!scope?.destinations || !isListed(projector, address, scope.destinations)) return false;
+  return !intentDestinations || isListed(projector, address, intentDestinations);
 }
 
 export const keyOf = ({ digester }: Projector, address: Address): string => digester.digest(address.canonical);

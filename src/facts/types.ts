@@ -49,12 +49,15 @@ export interface PromptFact {
 
 export interface TaskFact extends Omit<TaskEvent, "prompt" | "author"> {
   prompt?: PromptFact;
+  /** Set where both the intent and the scope list destinations: a destination must be in this list too. */
+  intentDestinations?: string[];
 }
 
 export interface DelegateFact {
   type: "delegate";
   run: string;
   parent: string;
+  agent?: string;
   tools?: string[];
   by: "model" | "code";
 }

@@ -97,6 +97,7 @@ const declaration = {
   principal: name,
   prompt: text,
   author: name,
+  intent: name,
   scope,
   environment: name,
   workflow: name,
@@ -109,7 +110,7 @@ const EVENTS = new Map(
   Object.entries({
     task: event("task", {}, declaration),
     prompt: event("prompt", { text }, { run: name, author: name }),
-    delegate: event("delegate", { run: name }, { parent: name, tools: names, by: oneOf("model", "code") }),
+    delegate: event("delegate", { run: name }, { parent: name, agent: name, tools: names, by: oneOf("model", "code") }),
     call: event(
       "call",
       { id: name, tool: name, args },

@@ -35,9 +35,9 @@ export function requireTask(scene: Scene): Declared {
 const plainAnswer = ({ task, policyHash }: Scene, step: Step): Answer => ({ task, policy: policyHash, ...step });
 
 /** Why the task may do nothing at all, if that is so. */
-export function haltOf(scene: Scene, caller?: string): Finding | undefined {
+export function haltOf(scene: Scene, caller?: string, run?: string): Finding | undefined {
   const ended = declaredOf(scene)?.ended;
-  return ended ? refusal("TASK_ENDED", `Task ${scene.task} was ended ${ended}.`) : suspensionOf(scene, caller);
+  return ended ? refusal("TASK_ENDED", `Task ${scene.task} was ended ${ended}.`) : suspensionOf(scene, caller, run);
 }
 
 export function endTask(scene: Scene, ended: Declared["ended"]): void {
@@ -81,7 +81,7 @@ function submitCall(scene: Scene, event: CallEvent, { projection, ran, declare }
   const { id, tool, args } = event;
   const caller = declare?.agent;
   const earlier = callOnRecord(scene.state, id);
-  const refused = ran ? undefined : haltOf(scene, caller);
+  const refused = ran ? undefined : haltOf(scene, caller, event.run);
   const fact = projection.factIn(scene) as CallFact;
   if (earlier && earlier.state !== "denied") {
     const isSame = earlier.request === fact.request && earlier.run === (event.run ?? MAIN_RUN);
@@ -105,7 +105,7 @@ function submitCheckpoint(scene: Scene, event: CheckpointEvent, { projection, de
   const shown = step.findings.map(({ key, values }) => [key, values]);
   const binding = digestOf(scene.digester, "checkpoint", [fact.run, fact.step, shown, event.output]);
   const held = { kind: "checkpoint", step: fact.id, binding, payload: event.output, caller } as const;
-  const answer = gate(scene, { fact, step, held, refused: haltOf(scene, caller) });
+  const answer = gate(scene, { fact, step, held, refused: haltOf(scene, caller, event.run) });
   if (step.decision === "block" && !scene.monitors && !declaredOf(scene)?.ended) endTask(scene, "by a checkpoint");
   return answer;
 }

@@ -1,7 +1,9 @@
 /** The kill switch. Its rows are read at every call, so it holds at once in every process. */
 import { taskOnRecord } from "../engine/index.ts";
+import { lineOf } from "../engine/runs.ts";
 import type { Finding } from "../engine/types.ts";
 import { ChainbrakeError } from "../errors.ts";
+import { MAIN_RUN } from "../events/types.ts";
 import type { Transaction } from "../ledger/types.ts";
 import { refusal } from "./answers.ts";
 import type { Suspended, SuspensionOrder } from "./backend-types.ts";
@@ -51,12 +53,16 @@ function nameOf(tenant: string, { target, name }: SuspensionOrder): string {
 }
 
 /** `caller` is the agent that makes this call, which after a hop need not be the task's. */
-export function suspensionOf({ state, task }: Scene, caller?: string): Finding | undefined {
+export function suspensionOf({ state, task }: Scene, caller?: string, run = MAIN_RUN): Finding | undefined {
   const ofAgent = (name: string | undefined): unknown => name && state.tenant.get(keyOf({ target: "agent", name }));
   const row = (state.tenant.get(TENANT_KEY) ||
     state.tenant.get(keyOf({ target: "task", name: task })) ||
     ofAgent(taskOnRecord(state)?.agent) ||
-    ofAgent(caller)) as Suspended | undefined;
+    ofAgent(caller) ||
+    (run !== MAIN_RUN &&
+      lineOf(state, run)
+        .map(({ agent }) => ofAgent(agent))
+        .find(Boolean))) as Suspended | undefined;
   return row ? refusal("SUSPENDED", `The ${row.target} ${row.name} has been suspended since ${row.since}.`) : undefined;
 }
 

@@ -139,7 +139,7 @@ export class GuardedTask implements Task {
     return answer;
   }
 
-  async delegate(options?: Partial<Pick<DelegateEvent, "run" | "tools" | "by">>): Promise<Task> {
+  async delegate(options?: Partial<Pick<DelegateEvent, "run" | "agent" | "tools" | "by">>): Promise<Task> {
     const run = options?.run ?? newId("run");
     await this.#submit({ ...snapshot(options), type: "delegate", task: this.id, parent: this.run, run });
     return new GuardedTask(this.#backend, this.tenant, this.id, run);

@@ -154,7 +154,7 @@ export interface Task {
   /** A policy gate. A block ends the task. */
   checkpoint(gate?: { id?: string; step?: string; output?: unknown }, options?: ApprovalOptions): Promise<Answer>;
   /** Starts a sub-agent's run. */
-  delegate(options?: Partial<Pick<DelegateEvent, "run" | "tools" | "by">>): Promise<Task>;
+  delegate(options?: Partial<Pick<DelegateEvent, "run" | "agent" | "tools" | "by">>): Promise<Task>;
   /** Settles an unobserved call. */
   reconcile(id: string, outcome: Omit<Reconciliation, "task" | "id">): Promise<Answer>;
   /** A signed reference to this run, for `guard.resumeTask`. */

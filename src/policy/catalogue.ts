@@ -1,5 +1,7 @@
 /** Finds the labels that a policy gives a tool's name. */
+import { includedTools } from "../packs/included.ts";
 import type { PackTool } from "../packs/types.ts";
+import type { PolicyDocument } from "./document.ts";
 import { isGlob, type Matcher, nameMatcher } from "./glob.ts";
 import type { ToolEntry } from "./schema.ts";
 
@@ -23,8 +25,18 @@ export class Catalogue {
     this.#byFactKey = Map.groupBy(entries, ([, entry]) => entry.factKey);
   }
 
+  static of({ tools, include }: Pick<PolicyDocument, "tools" | "include">): Catalogue {
+    return new Catalogue(tools, includedTools(include));
+  }
+
   get names(): string[] {
     return [...this.#entries.keys()];
+  }
+
+  /** Every value that a label has, in any entry or `when` entry. */
+  declared(label: "amounts" | "resource"): string[] {
+    const all = [...this.#entries.values()].flatMap((entry) => [entry, ...(entry.when ?? [])]);
+    return [...new Set(all.flatMap((labels) => labels[label] ?? []))];
   }
 
   get factKeys(): string[] {

@@ -6,7 +6,7 @@ import { checkInclusion } from "./check-packs.ts";
 import type { LimitDocument } from "./document.ts";
 import { parseDuration } from "./duration.ts";
 import type { Place, Placed } from "./place.ts";
-import type { LimitEntry, PolicyFile, RuleEntry, ToolEntry } from "./schema.ts";
+import type { AgentEntry, IntentEntry, LimitEntry, PolicyFile, RuleEntry, ToolEntry } from "./schema.ts";
 import { TEMPLATE_NAMES, type TemplateConfig, type TemplateName } from "./templates.ts";
 import type { Decision } from "./types.ts";
 
@@ -32,6 +32,10 @@ export class Definitions<Value> extends Map<string, Placed<Value>> {
     else if (canonical(earlier.value) !== canonical(value)) {
       place.fault(`${subject} conflicts with its definition at ${earlier.place}`);
     }
+  }
+
+  defineAll(entries: Record<string, Value> | null | undefined, place: Place): void {
+    for (const [name, value] of Object.entries(entries ?? {})) this.define(name, value, place.at(name));
   }
 
   toRecord(): Record<string, Value> {
@@ -60,6 +64,8 @@ export class Combined {
   readonly safeToFetch: Placed<string>[] = [];
   readonly destinations = new Definitions<string[]>("destination class");
   readonly tools = new Definitions<ToolEntry>("tool");
+  readonly agents = new Definitions<AgentEntry>("agent");
+  readonly intents = new Definitions<IntentEntry>("intent");
   readonly limits = new Definitions<LimitDocument>("limit");
   readonly rules = new Definitions<RuleEntry>("rule");
   readonly checks = new Definitions<Decision>("check");
@@ -75,13 +81,11 @@ export class Combined {
     for (const key of ["internal", "safeToFetch"] as const) {
       for (const [index, value] of (file[key] ?? []).entries()) this[key].push({ value, place: place.at(key, index) });
     }
-    for (const [name, entries] of Object.entries(file.destinations ?? {})) {
-      this.destinations.define(name, entries, place.at("destinations", name));
-    }
-    for (const [name, tool] of Object.entries(file.tools ?? {})) this.tools.define(name, tool, place.at("tools", name));
-    for (const [code, decision] of Object.entries(file.checks ?? {})) {
-      this.checks.define(code, decision, place.at("checks", code));
-    }
+    this.destinations.defineAll(file.destinations, place.at("destinations"));
+    this.tools.defineAll(file.tools, place.at("tools"));
+    this.agents.defineAll(file.agents, place.at("agents"));
+    this.intents.defineAll(file.intents, place.at("intents"));
+    this.checks.defineAll(file.checks, place.at("checks"));
     for (const [index, limit] of (file.limits ?? []).map(limitDocument).entries()) {
       this.limits.define(limit.id, limit, place.at("limits", index));
     }

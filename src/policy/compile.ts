@@ -2,6 +2,7 @@
 import { compilePackTool, includedTools, settingOf } from "../packs/included.ts";
 import { Catalogue } from "./catalogue.ts";
 import { compileEntry, compileLabels } from "./compile-labels.ts";
+import { compileRights } from "./compile-rights.ts";
 import { compileRule, compileRuleSet, Slots } from "./compile-rules.ts";
 import { OWNERS, type PolicyDocument } from "./document.ts";
 import { nameMatcher } from "./glob.ts";
@@ -63,5 +64,5 @@ export function compilePolicy(document: PolicyDocument): Policy {
   const { internal, destinations, checks } = document;
   const { safeToFetch } = setting;
   const ruleSets = compiled.map(({ set, rules }) => compileRuleSet(set, rules, (name) => tool(name).factKey));
-  return { internal, destinations, safeToFetch, checks, tool, ruleSets };
+  return { internal, destinations, safeToFetch, checks, tool, ruleSets, ...compileRights(document, tool) };
 }

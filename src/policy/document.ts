@@ -1,5 +1,5 @@
 import type { Inclusion } from "../packs/index.ts";
-import type { RuleEntry, ToolEntry } from "./schema.ts";
+import type { AgentEntry, IntentEntry, RuleEntry, ToolEntry } from "./schema.ts";
 import type { Limit, Policy, RuleSet } from "./types.ts";
 
 /** What a limit may be `per`, besides a declared id. */
@@ -15,6 +15,8 @@ export interface PolicyDocument extends Pick<Policy, "internal" | "destinations"
   include?: Inclusion[];
   /** By name or glob, in the order written. */
   tools: Record<string, ToolEntry>;
+  agents?: Record<string, AgentEntry>;
+  intents?: Record<string, IntentEntry>;
   limits: LimitDocument[];
   /** Templates are here as the rules that they stand for. */
   ruleSets: RuleSetDocument[];

@@ -20,6 +20,14 @@ function expandBraces(pattern: string, found: string[] = []): string[] {
   return found;
 }
 
+/** One text that the pattern matches. */
+export function sampleOf(pattern: string): string {
+  const [first = pattern] = expandBraces(pattern);
+  return first.replace(/\*+|\?|\[([!^]?)([^\]\\]+)\]/g, (_, negated, members) =>
+    members ? (negated ? "~" : members[0]) : "x",
+  );
+}
+
 const fixedWidth = (piece: string): string =>
   piece.replace(/\[([!^]?)([^\]\\]+)\]|[\\^$.+?()[\]{}|]/g, (token, negated, members) => {
     if (members) return `[${negated ? "^" : ""}${members}]`;

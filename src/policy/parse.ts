@@ -1,10 +1,10 @@
 /** From the text of policy files to one validated document. */
 import { ChainbrakeError } from "../errors.ts";
 import { nearest } from "../nearest.ts";
-import { includedTools } from "../packs/included.ts";
 import { Catalogue } from "./catalogue.ts";
 import { checkServerNames } from "./check-packs.ts";
 import { checkDeclared, checkDestination, checkLimit, checkTool, selectTools } from "./check-references.ts";
+import { checkAgent, checkIntent } from "./check-rights.ts";
 import { checkRule } from "./check-rules.ts";
 import { Combined, Definitions } from "./combine.ts";
 import type { PolicyDocument, RuleSetDocument } from "./document.ts";
@@ -39,7 +39,7 @@ function checkPassedOver({ value, place }: Placed<object>): void {
 }
 
 const catalogueOf = ({ tools, include }: Combined): Catalogue =>
-  new Catalogue(tools.toRecord(), includedTools(include.map(({ value }) => value)));
+  Catalogue.of({ tools: tools.toRecord(), include: include.map(({ value }) => value) });
 
 function expandTemplates(combined: Combined): void {
   const { templates, tools, rules } = combined;
@@ -85,6 +85,8 @@ function checkCombined(combined: Combined, catalogue: Catalogue): void {
   for (const tool of combined.tools.values()) checkTool(tool);
   checkServerNames(combined.tools, combined.include);
   for (const limit of combined.limits.values()) checkLimit(limit, catalogue);
+  for (const agent of combined.agents.values()) checkAgent(agent, catalogue, [...combined.agents.keys()]);
+  for (const intent of combined.intents.values()) checkIntent(intent, catalogue, [...combined.destinations.keys()]);
 }
 
 /** Validates policy files and combines them. Throws INVALID_POLICY, with a line for each fault. */
@@ -127,6 +129,8 @@ export function parsePolicy(sources: readonly PolicySource[]): PolicyDocument {
     destinations: combined.destinations.toRecord(),
     safeToFetch: distinct(combined.safeToFetch),
     tools,
+    ...(combined.agents.size > 0 && { agents: combined.agents.toRecord() }),
+    ...(combined.intents.size > 0 && { intents: combined.intents.toRecord() }),
     limits: combined.limits.toList(),
     ruleSets: [...(rules.length > 0 ? [own] : []), ...ruleSets.toList()],
     checks: combined.checks.toRecord(),

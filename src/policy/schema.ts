@@ -146,6 +146,23 @@ const inclusion = z.strictObject({
   localPrograms: names.optional().describe("Programs that never reach the network."),
 });
 
+const agent = z.strictObject({
+  description: z.string().optional(),
+  tools: oneOrMany(glob).optional().describe("The only tools that it may call, by name or glob."),
+  principals: oneOrMany(glob, { least: 1 }).optional().describe("Who may start it. Default: anyone."),
+  delegatesTo: names.optional().describe("Other agents that it may hand work to."),
+});
+
+const intent = z.strictObject({
+  description: z.string().optional(),
+  tools: oneOrMany(glob).optional().describe("The only tools that the task may call, by name or glob."),
+  effects: oneOrMany(z.enum(EFFECTS)).optional(),
+  destinations: names.optional().describe("The only destinations, or classes of them. They are vouched."),
+  resources: names.optional(),
+  totals: z.record(name, amount).optional().describe("Caps on the task's sum of each declared amount."),
+  stateChanges: z.int().min(0).optional(),
+});
+
 export const policyFileSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal([1, "1"], "must be 1").optional(),
@@ -158,6 +175,8 @@ export const policyFileSchema = z.strictObject({
   destinations: z.record(name, names).nullish().describe("Named classes of destinations, for scopes and rules."),
   safeToFetch: names.nullish().describe("Hosts whose requests no outsider sees."),
   tools: z.record(glob, tool).nullish().describe("Labels, by tool name or glob."),
+  agents: z.record(name, agent).nullish().describe('What each agent may do. "*" stands for any other.'),
+  intents: z.record(name, intent).nullish().describe("Named scopes, of which a task picks one."),
   limits: z.array(limit).nullish(),
   templates: templatesSchema.nullish(),
   rules: z.array(rule).nullish(),
@@ -180,6 +199,8 @@ export type PolicyFile = z.output<typeof policyFileSchema>;
 export type PolicyVersion = z.output<typeof policyVersionSchema>;
 export type LabelEntry = z.output<typeof labels>;
 export type ToolEntry = z.output<typeof tool>;
+export type AgentEntry = z.output<typeof agent>;
+export type IntentEntry = z.output<typeof intent>;
 export type LimitEntry = z.output<typeof limit>;
 export type RuleEntry = z.output<typeof rule>;
 export type Templates = z.output<typeof templatesSchema>;

@@ -1,5 +1,5 @@
 /** A policy as the engine uses it: validated, combined and compiled. */
-import type { Effect, Label, Workspace } from "../events/types.ts";
+import type { Effect, Label, Scope, Workspace } from "../events/types.ts";
 
 /** From loosest to strictest. */
 export const DECISIONS = ["allow", "warn", "require_approval", "block"] as const;
@@ -174,12 +174,30 @@ export interface RuleSet {
   atCheckpoint: readonly Rule[];
 }
 
+/** The entry of `agents` that stands for every agent that has none of its own. */
+export const ANY_AGENT = "*";
+
+export interface Agent {
+  has(tool: string): boolean;
+  serves(principal: string | undefined): boolean;
+  delegatesTo: readonly string[];
+}
+
+/** A named task scope. */
+export interface Intent {
+  has(tool: string): boolean;
+  scope: Scope;
+}
+
 export interface Policy {
   internal: readonly string[];
   destinations: Readonly<Record<string, readonly string[]>>;
   safeToFetch: readonly string[];
   /** Answers for any name. A tool without labels is a `send` that returns private, untrusted data. */
   tool(name: string): Tool;
+  /** Left out where the policy has no `agents`. An agent that it does not know has no tools. */
+  agent?(name: string): Agent | undefined;
+  intents: ReadonlyMap<string, Intent>;
   ruleSets: readonly RuleSet[];
   checks: Readonly<Partial<Record<CheckCode, Decision>>>;
 }

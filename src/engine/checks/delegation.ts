@@ -1,3 +1,4 @@
+import { ANY_AGENT } from "../../policy/types.ts";
 import type { CallContext } from "../context.ts";
 import { object } from "../findings.ts";
 
@@ -11,8 +12,50 @@ function matches(pattern: string, name: string): boolean {
   return at <= name.length - tail.length && name.endsWith(tail);
 }
 
-/** A sub-agent has only the tools that every delegation above it gives. */
+function refuse(context: CallContext, subject: string, name: string, message: string): void {
+  object(context, "DELEGATION_EXCEEDED", {
+    subject,
+    rule: `${subject}s.${name}`,
+    decision: "block",
+    message,
+    remedy: `Give the work to an ${subject} that may do it, or change \`${subject}s\` in the policy.`,
+    causes: [],
+    values: { [subject]: name },
+  });
+}
+
+/** Follows the task from its principal through each agent that it was handed to. */
+function withinAgent(context: CallContext): void {
+  const { line, call, task, state } = context;
+  const agentNamed = state.policy.agent;
+  if (!agentNamed) return;
+  let name = task?.agent ?? ANY_AGENT;
+  if (agentNamed(name)?.serves(task?.principal) === false) {
+    refuse(context, "agent", name, `Agent ${name} does not work for ${task?.principal ?? "an unnamed principal"}.`);
+    return;
+  }
+  for (const { agent = name } of line.toReversed()) {
+    if (agent !== name && !agentNamed(name)?.delegatesTo.includes(agent)) {
+      refuse(context, "agent", name, `Agent ${name} may not delegate to ${agent}.`);
+      return;
+    }
+    name = agent;
+  }
+  if (agentNamed(name)?.has(call.tool)) return;
+  const who = name === ANY_AGENT ? "A task that names no agent" : `Agent ${name}`;
+  refuse(context, "agent", name, `${who} does not have ${call.tool}.`);
+}
+
+function withinIntent(context: CallContext): void {
+  const { call, task, state } = context;
+  if (task?.intent === undefined || state.policy.intents.get(task.intent)?.has(call.tool)) return;
+  refuse(context, "intent", task.intent, `The intent ${task.intent} does not include ${call.tool}.`);
+}
+
+/** A run has only the tools that its agent, its task's intent and every delegation above it give. */
 export function withinDelegation(context: CallContext): void {
+  withinAgent(context);
+  withinIntent(context);
   const { line, call, state } = context;
   if (line.length === 1) return;
   const { name } = state.policy.tool(call.tool);

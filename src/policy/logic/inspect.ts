@@ -35,11 +35,14 @@ export function inspectLogic(logic: unknown, place: Place, inspector: Inspector,
   const keys = Object.keys(logic as object);
   const here = place.at(name);
   const operator = Object.hasOwn(OPERATORS, name) ? OPERATORS[name] : undefined;
-  if (keys.length !== 1)
-    return place.fault(`an expression has one operator, not ${keys.length}; join several with "and"`);
-  if (!operator) return here.fault(unknown("operator", name, Object.keys(OPERATORS)));
-  const fault = arityFault(operation, operator.arity);
-  if (fault) return here.fault(fault);
+  const fault =
+    keys.length !== 1
+      ? `an expression has one operator, not ${keys.length}; join several with "and"`
+      : operator
+        ? arityFault(operation, operator.arity)
+        : unknown("operator", name, Object.keys(OPERATORS));
+  if (fault) here.fault(fault);
+  if (fault || !operator) return;
 
   for (const path of pathOperands(operation)) {
     if (perItem) {
