@@ -12,5 +12,6 @@ export { type MemoryStoreOptions, memoryStore } from "./ledger/memory-store.ts";
 export { openStore, type StoreOptions } from "./ledger/open-store.ts";
 export { buildDangerousToolChainRules, type PolicyDocument, parsePolicy } from "./policy/index.ts";
 export type { Decision } from "./policy/types.ts";
+export { type Capability, type Reach, reach } from "./reach/index.ts";
 export * from "./remote/index.ts";
 export { ruleEvaluator } from "./rule-evaluator.ts";
