@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import * as cedar from "@cedar-policy/cedar-wasm/nodejs";
 import { PolicyEngine } from "@microsoft/agent-governance-sdk";
-import { createGuard, ruleEvaluator } from "../dist/index.js";
-import { parsePolicy } from "../src/policy/index.ts";
+import { createGuard, parsePolicy, ruleEvaluator } from "../dist/index.js";
 import { report } from "./support/report.ts";
 import { EMAIL, HIT, MISS, policyWithRules, thresholds } from "./support/rules.ts";
 

@@ -38,5 +38,5 @@ export function inPieces(setting: Setting, use: Use, source?: Use): Shown {
   const hasRules = setting.policy.ruleSets.some((set) => set.beforeCall(factKey).length > 0);
   const toPass = limits.map(({ sum, max }) => Math.floor(Number(max) / (sum === undefined ? 1 : passes / 100)) + 2);
   const longest = play(passes, Math.min(MAX_CALLS, Math.max(hasRules ? CALLS_FOR_RULES : 2, ...toPass)));
-  return (longest.isStopped ? longest : play(passes, 2)).shown;
+  return { ...(longest.isStopped ? longest : play(passes, 2)).shown, each: passes / 100 };
 }

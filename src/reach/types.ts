@@ -34,6 +34,8 @@ export interface Capability {
   parts: Record<string, string[]>;
   /** The shortest chain that shows it, as events for `analyze`. */
   chain: ChainEvent[];
+  /** Of a spend or export: the most that one call may move. Left out where one call has no bound, or none passes. */
+  each?: number;
   /** What the guard finds at the chain's last call, if anything. */
   finding?: Predicted;
   /** That finding stops the call. */

@@ -15,7 +15,7 @@ export interface Setting {
   routes: Routes;
 }
 
-export type Shown = Pick<Capability, "chain" | "finding" | "covered">;
+export type Shown = Pick<Capability, "chain" | "each" | "finding" | "covered">;
 
 const TASK = "example";
 const isOfRule = ({ code }: Finding): boolean =>

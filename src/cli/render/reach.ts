@@ -52,14 +52,14 @@ function chainText({ chain }: Capability): string {
 }
 
 function capabilityLines(capability: Capability): string[] {
-  const { kind, agent, parts, finding, covered, remove } = capability;
+  const { kind, agent, parts, each, finding, covered, remove } = capability;
   const rule = finding && finding.rule !== finding.code ? `, ${finding.rule}` : "";
   const answer = finding && `${finding.code} (${finding.decision}${rule})`;
   const title = `${bold(kind)}${agent === undefined ? "" : ` by ${safeText(agent)}`}`;
   return [
     covered ? `${green("●")} ${title}: covered` : `${red("✖")} ${title}: ${red("not covered")}`,
     ...Object.entries(parts).flatMap(([part, tools]) => row(part, some(tools))),
-    ...row("shortest chain", chainText(capability)),
+    ...row("shortest chain", chainText(capability) + (each === undefined ? "" : `, at ${each} each`)),
     ...row("the guard finds", answer ?? "nothing: add a limit or a rule"),
     ...row("to close, remove", remove.join(", ")),
     "",
