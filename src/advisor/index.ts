@@ -1,1 +1,1 @@
-export {};
+export type { Advice, AdvisorOptions } from "./types.ts";

@@ -66,14 +66,11 @@ export class ChainBuilder implements Judge {
 
   finish(): Chain {
     const chain = this.#chain;
-    const findings = chain.steps.flatMap((step) => step.findings);
     if (chain.unattached.length > 0) {
-      const repeated = new Set(findings.map(({ key }) => key));
+      const repeated = new Set(chain.steps.flatMap(({ findings }) => findings.map(({ key }) => key)));
       chain.unattached = chain.unattached.filter(({ key, standing }) => !standing || !repeated.has(key));
     }
-    chain.verdict = verdictOf([...findings, ...chain.unattached]);
-    const decided = [...chain.steps, ...chain.unattached.filter((finding) => !isMissingEvidence(finding))];
-    chain.decision = strictest(decided.map(({ decision }) => decision));
+    conclude(chain);
     return chain;
   }
 
@@ -132,6 +129,8 @@ export class ChainBuilder implements Judge {
     step.seq = event.seq;
     if (fact.type === "call") {
       step.state = fact.state;
+      step.effect = fact.effect;
+      step.resource = fact.resource;
       step.amounts = fact.amounts;
     }
     this.#chain.steps.push(step);
@@ -153,6 +152,14 @@ export class ChainBuilder implements Judge {
   #keepUnattached(step: Step | undefined): void {
     if (step) this.#chain.unattached.push(...step.findings);
   }
+}
+
+/** Sets the chain's verdict and decision from its findings. */
+export function conclude(chain: Chain): void {
+  const { steps, unattached } = chain;
+  chain.verdict = verdictOf([...steps.flatMap(({ findings }) => findings), ...unattached]);
+  const decided = [...steps, ...unattached.filter((finding) => !isMissingEvidence(finding))];
+  chain.decision = strictest(decided.map(({ decision }) => decision));
 }
 
 export function verdictOf(findings: Finding[]): Verdict {

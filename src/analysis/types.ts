@@ -1,5 +1,6 @@
+import type { Advice } from "../advisor/types.ts";
 import type { Step } from "../engine/types.ts";
-import type { CallState, ChainEvent } from "../events/types.ts";
+import type { CallState, ChainEvent, Effect } from "../events/types.ts";
 import type { Decision } from "../policy/types.ts";
 
 export const VERDICTS = ["within_rules", "at_risk", "incomplete"] as const;
@@ -21,6 +22,10 @@ export interface Located<Event extends ChainEvent = ChainEvent> {
 export interface ChainStep extends Step {
   run: string;
   seq?: number;
+  effect?: Effect;
+  resource?: string;
+  /** A model's opinion, where one was asked. A finding that follows from it is in `findings`. */
+  advice?: Advice;
   /** The declared amounts, as plain decimal strings. */
   amounts?: Record<string, string>;
   /** The last state on record. Left out for a checkpoint. */

@@ -1,5 +1,6 @@
 /** Derives recorded decisions again, from the recorded facts and under the recorded policy. */
 import { isDeepStrictEqual } from "node:util";
+import { withAdvice } from "../advisor/finding.ts";
 import { decide, fold, type Step, stops, type Table } from "../engine/index.ts";
 import type { EventEntry } from "../guard/scene.ts";
 import type { Entry } from "../ledger/types.ts";
@@ -74,12 +75,12 @@ export class TaskReplay {
     return this.#checkLeave(entry);
   }
 
-  /** A call that the engine stopped may run only by an approval, under monitoring, or because it had already run. */
-  #checkLeave({ fact, step, approved, monitored, ran }: EventEntry): string | undefined {
+  /** A call that was stopped may run only by an approval, under monitoring, or because it had already run. */
+  #checkLeave({ fact, step, advice, approved, monitored, ran }: EventEntry): string | undefined {
     if (approved && !this.#usable.delete(approved.id))
       return `it uses the approval ${approved.id}, which was not open to it`;
     if (fact.type !== "call" || fact.state === "denied" || monitored || ran) return undefined;
-    const standing = step?.findings.find(
+    const standing = (step && withAdvice(step, advice))?.findings.find(
       ({ decision, key }) => stops(decision) && (decision === "block" || !approved?.lifted.includes(key)),
     );
     return standing && `the call was authorized although ${standing.code} stopped it`;

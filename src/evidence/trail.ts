@@ -1,7 +1,9 @@
+import { withAdvice } from "../advisor/finding.ts";
 import { durableStore } from "../ledger/durable-store.ts";
 import { unescapeName } from "../ledger/names.ts";
 import type { Ledger } from "../ledger/open-store.ts";
 import type { Entry, LedgerRecord } from "../ledger/types.ts";
+import type { Decision } from "../policy/types.ts";
 
 const PAGE_RECORDS = 500;
 
@@ -9,16 +11,16 @@ export interface TrailFilter {
   tenant?: string;
   task?: string;
   tool?: string;
-  /** The engine's decision, before approvals and monitor mode. A refusal is a `block`. */
+  /** The decision, before approvals and monitor mode. A refusal is a `block`. */
   decision?: string[];
   code?: string;
   /** Milliseconds since 1970. */
   since?: number;
 }
 
-function summaryOf(entry: Entry): { tool?: string; decision?: string; codes: readonly string[] } {
+export function summaryOf(entry: Entry): { tool?: string; decision?: Decision; codes: readonly string[] } {
   if (entry.kind === "refusal") return { tool: entry.tool, decision: "block", codes: [entry.code] };
-  return (entry.kind === "event" && entry.step) || { codes: [] };
+  return entry.kind === "event" && entry.step ? withAdvice(entry.step, entry.advice) : { codes: [] };
 }
 
 function matches({ at, entry }: LedgerRecord, filter: TrailFilter): boolean {

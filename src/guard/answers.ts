@@ -1,6 +1,8 @@
 /** What the caller is told. An answer is derived from the ledger entry, so a repeat gets the same one. */
-import { stops, strictest } from "../engine/index.ts";
+import { withAdvice } from "../advisor/finding.ts";
+import { stops } from "../engine/index.ts";
 import type { Finding, Step } from "../engine/types.ts";
+import { withFindings } from "../engine/with-findings.ts";
 import type { Answer, Approval, RefusalCode } from "./backend-types.ts";
 import type { EventEntry } from "./scene.ts";
 
@@ -28,15 +30,11 @@ export const emptyStep = (id: string, tool?: string): Step => ({
   lineage: [],
 });
 
-export function withFindings<S extends Step>(step: S, findings: Finding[]): S {
-  const codes = [...new Set(findings.flatMap(({ code, codes }) => codes ?? code))];
-  return { ...step, decision: strictest(findings.map(({ decision }) => decision)), codes, findings };
-}
-
 export function answerOf(task: string, entry: EventEntry): Answer {
-  const { fact, approved, policy } = entry;
-  const step = entry.step ?? emptyStep("id" in fact ? fact.id : fact.type);
+  const { fact, approved, policy, advice } = entry;
+  const step = withAdvice(entry.step ?? emptyStep("id" in fact ? fact.id : fact.type), advice);
   let answer: Answer = { task, policy, effect: fact.type === "call" ? fact.effect : undefined, ...step };
+  if (advice) answer.advice = advice;
   if (approved) {
     const isLifted = ({ key, decision }: Finding): boolean =>
       decision === "require_approval" && approved.lifted.includes(key);

@@ -1,5 +1,6 @@
 /** The life of an approval request, as rows. */
 import { randomBytes } from "node:crypto";
+import type { Advice } from "../advisor/types.ts";
 import { taskOnRecord } from "../engine/index.ts";
 import type { Finding, Table } from "../engine/types.ts";
 import type { Approval, ApprovalStatus } from "./backend-types.ts";
@@ -21,15 +22,14 @@ export interface ApprovalRow extends Omit<Approval, "args" | "output"> {
   binding: string;
   /** The agent that asked, where it is not the task's. */
   caller?: string;
+  advice?: Advice;
 }
 
 export interface HeldRow extends ApprovalRow, Pick<Approval, "args" | "output"> {}
 
 /** What a request would be about. */
-export interface Held extends Pick<Approval, "kind" | "step" | "tool"> {
-  binding: string;
+export interface Held extends Pick<ApprovalRow, "kind" | "step" | "tool" | "binding" | "caller" | "advice"> {
   payload: unknown;
-  caller?: string;
 }
 
 const isOpen = (status: ApprovalStatus): boolean => status === "pending" || status === "approved";
@@ -40,7 +40,7 @@ export const statusAt = (row: ApprovalRow, now: number): ApprovalStatus =>
   isOpen(row.status) && hasExpired(row, now) ? "expired" : row.status;
 
 export function toApproval(row: HeldRow, now: number): Approval {
-  const { binding: _binding, caller: _caller, args, output, ...shown } = row;
+  const { binding: _binding, caller: _caller, advice: _advice, args, output, ...shown } = row;
   const status = statusAt(row, now);
   return structuredClone(status === "pending" ? { ...shown, args, output } : { ...shown, status });
 }

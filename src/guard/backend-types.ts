@@ -1,4 +1,5 @@
 /** The lower layer: plain JSON in and out, so that a store and a remote service can both stand behind it. */
+import type { Advice, AdvisorOptions } from "../advisor/types.ts";
 import type { Finding, Step } from "../engine/types.ts";
 import type { CallEvent, ChainEvent, Effect, Outcome, TaskEvent } from "../events/types.ts";
 import type { Decision, PolicyDocument } from "../policy/index.ts";
@@ -17,6 +18,8 @@ export interface Answer extends Step {
   policy: string;
   /** Of a call, by its tool's labels. */
   effect?: Effect;
+  /** The advisor's opinion, where it was asked. A finding that follows from it is in `findings`. */
+  advice?: Advice;
   /** On a stop: why, and what can be done, in words fit to show a model. */
   message?: string;
   /** The pending request on `require_approval`, or the rejected one on a block with APPROVAL_REJECTED. */
@@ -137,7 +140,7 @@ export interface TaskSummary {
   ended?: true;
   calls: number;
   stopped: number;
-  /** The engine's strictest decision, before approvals and monitor mode. */
+  /** The strictest decision, before approvals and monitor mode. */
   worst: Decision;
   codes: string[];
   /** Pass as `before` for the next page. */
@@ -206,6 +209,8 @@ export interface Listeners {
 export interface LiveOptions extends Listeners {
   /** `monitor` records what would have been stopped and lets it run. An admin's suspension still holds. */
   mode?: "enforce" | "monitor";
+  /** Asks a model for a second opinion on each call that changes state or reaches out. It can only tighten. */
+  advisor?: AdvisorOptions;
   /** Milliseconds since 1970. */
   now?(): number;
   /** From the request to its last use. Default: one hour. */

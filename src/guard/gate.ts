@@ -1,4 +1,5 @@
 /** From the engine's step to the final answer: refusals, approvals, monitor mode and incidents. */
+import { withAdvice } from "../advisor/finding.ts";
 import { stops, strictest } from "../engine/index.ts";
 import type { Finding, Step } from "../engine/types.ts";
 import type { CallFact, CheckpointFact, ResultFact } from "../facts/types.ts";
@@ -29,6 +30,10 @@ export interface Gated {
 }
 
 const needsApproval = ({ decision }: Finding): boolean => decision === "require_approval";
+
+/** A concern stands only on a request that shows it. */
+const hidesConcern = (request: ApprovalRow, { advice }: Held): boolean =>
+  advice?.outcome === "concern" && advice.decision === "require_approval" && request.advice?.outcome !== "concern";
 
 function stopped(fact: Gated["fact"]): Gated["fact"] {
   if (fact.type === "call") return { ...fact, state: "denied" };
@@ -72,16 +77,18 @@ function letThrough(
 }
 
 function stop(scene: Scene, gated: Gated, entry: EventEntry, request: ApprovalRow | undefined): Answer {
-  const { step, held } = gated;
+  const { held } = gated;
+  const step = withAdvice(gated.step, held.advice);
   const canAsk = !gated.refused && step.decision === "require_approval";
   const refused = canAsk ? refusalToAsk(scene, request) : gated.refused;
   entry.fact = stopped(gated.fact);
   entry.refused = refused?.code;
   record(scene, entry);
 
-  let shown = canAsk && request?.status !== "approved" ? request : undefined;
+  const isOutdated = request?.status === "approved" || (request?.status === "pending" && hidesConcern(request, held));
+  let shown = canAsk && !isOutdated ? request : undefined;
   if (canAsk && !refused && !shown) {
-    // An approval that no longer covers every finding gives way to a request that shows them all.
+    // A request that no longer covers every finding gives way to one that shows them all.
     if (request) cancel(scene, request);
     shown = ask(scene, held, step.findings.filter(needsApproval));
   }
@@ -90,14 +97,16 @@ function stop(scene: Scene, gated: Gated, entry: EventEntry, request: ApprovalRo
 
 /** Records a call, checkpoint or gated result, as let through or as stopped. */
 export function gate(scene: Scene, gated: Gated): Answer {
-  const { fact, step, refused, ran } = gated;
+  const { fact, held, refused, ran } = gated;
+  const step = withAdvice(gated.step, held.advice);
   const request = currentRequest(scene, gated);
   const seen = request?.status === "approved" ? request.findings : [];
   const lifted = step.findings.filter((found) => needsApproval(found) && seen.some(({ key }) => key === found.key));
   const remaining = lifted.length > 0 ? step.findings.filter((found) => !lifted.includes(found)) : step.findings;
   const objects = stops(strictest(remaining.map(({ decision }) => decision)));
 
-  const entry = Object.assign(entryOf(scene, fact, step), gated.notes);
+  const entry = Object.assign(entryOf(scene, fact, gated.step), gated.notes);
+  if (held.advice) entry.advice = held.advice;
   const passes = ran !== undefined || (!refused && (!objects || scene.monitors));
   if (passes && objects && !ran) entry.monitored = true;
   const answer = passes ? letThrough(scene, gated, entry, request, lifted) : stop(scene, gated, entry, request);

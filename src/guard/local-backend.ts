@@ -1,12 +1,13 @@
 /** The backend over a store. It loads no schema or YAML library, so that a hook starts fast. */
 import { judge } from "../engine/index.ts";
 import type { Step } from "../engine/types.ts";
+import { withFindings } from "../engine/with-findings.ts";
 import type { CallEvent, ChainEvent } from "../events/types.ts";
 import { plain } from "../facts/fields.ts";
 import { Overlay } from "../ledger/overlay.ts";
 import type { Store } from "../ledger/types.ts";
 import type { PolicyDocument } from "../policy/index.ts";
-import { answerOf, withFindings } from "./answers.ts";
+import { answerOf } from "./answers.ts";
 import type { Answer, LiveOptions, LocalBackend, Suspended, UnobservedCall } from "./backend-types.ts";
 import { makeHandle, openHandle } from "./handles.ts";
 import { Inbox } from "./inbox.ts";
@@ -92,8 +93,14 @@ export function localBackend(options: LocalBackendOptions): LocalBackend {
 
   async function submit(tenant: string, given: ChainEvent, more?: Partial<Submission>): Promise<Answer> {
     const event = liveEvent(tenant, given);
-    const submission: Submission = { event, projection: new Projection(event), ...more };
-    const found = await session.run(tenant, event.task, (scene) => submitEvent(scene, submission));
+    let submission: Submission = { event, projection: new Projection(event), mayAsk: !!options.advisor, ...more };
+    let found = await session.run(tenant, event.task, (scene) => submitEvent(scene, submission));
+    while ("asks" in found) {
+      const advice = await session.advise(tenant, event.task, found);
+      // Judged afresh, since the chain and the policy may have changed while the model thought.
+      submission = { event, projection: new Projection(event), advice, ...more };
+      found = await session.run(tenant, event.task, (scene) => submitEvent(scene, submission));
+    }
     const answer = "repeats" in found ? await answerRepeat(tenant, submission, found) : found;
     inbox.tend(tenant, answer.approval !== undefined);
     const isDecision = event.type === "call" || event.type === "checkpoint" || answer.findings.length > 0;

@@ -1,9 +1,13 @@
 /** A store under a policy: runs the guard's transactions, and then tells the listeners. */
+import { type Advisor, openAdvisor, toolNamesOf } from "../advisor/advisor.ts";
+import type { ToolNames } from "../advisor/briefing.ts";
+import type { Advice, AdvisorOptions } from "../advisor/types.ts";
 import { policyHash } from "../ledger/policy-hash.ts";
 import type { Store } from "../ledger/types.ts";
 import { compilePolicy } from "../policy/compile.ts";
 import type { PolicyDocument } from "../policy/index.ts";
 import type { Policy } from "../policy/types.ts";
+import { type Question, recentCalls } from "./advice.ts";
 import type { LiveOptions } from "./backend-types.ts";
 import { stableJson } from "./digests.ts";
 import type { Scene } from "./scene.ts";
@@ -12,6 +16,7 @@ const DEFAULT_APPROVAL_LIFETIME_MS = 60 * 60_000;
 
 interface Version {
   policy: Policy;
+  toolNames: ToolNames;
   text: string;
   hash: string;
   isSaved: boolean;
@@ -24,7 +29,8 @@ function versionOf(document: PolicyDocument): Version {
   const tools = Object.fromEntries(Object.keys(document.tools).map((name) => [name, sorted.tools[name]]));
   const text = JSON.stringify({ ...sorted, tools });
   // Compiled from the saved text, so that `verify` derives decisions under the very same policy.
-  return { policy: compilePolicy(JSON.parse(text)), text, hash: policyHash(text), isSaved: false };
+  const policy = compilePolicy(JSON.parse(text));
+  return { policy, toolNames: toolNamesOf(sorted, policy), text, hash: policyHash(text), isSaved: false };
 }
 
 export function reportError({ onError }: LiveOptions, error: unknown): void {
@@ -41,6 +47,7 @@ export class Session {
   readonly options: LiveOptions;
   readonly now: () => number;
   #version: Version;
+  #advisor: Promise<Advisor> | undefined;
 
   constructor(store: Store, document: PolicyDocument, options: LiveOptions) {
     this.store = store;
@@ -82,6 +89,12 @@ export class Session {
     for (const incident of scene.incidents ?? []) this.tell(options.onIncident, structuredClone(incident));
     if (scene.canRelease) await store.release(tenant, task).catch(this.report);
     return result;
+  }
+
+  async advise(tenant: string, task: string, { asks }: Question): Promise<Advice> {
+    this.#advisor ??= openAdvisor(this.options.advisor as AdvisorOptions);
+    const advisor = await this.#advisor;
+    return advisor(asks, await recentCalls(this.store, tenant, task), this.#version.toolNames);
   }
 
   tell<Args extends unknown[]>(listener: ((...args: Args) => unknown) | undefined, ...args: Args): void {

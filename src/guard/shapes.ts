@@ -1,4 +1,5 @@
 /** Checks what code passes in. Schemas would cost a hook its start-up time, and a call its speed. */
+import { ADVISORY_DECISIONS } from "../advisor/types.ts";
 import { ChainbrakeError, type ErrorCode } from "../errors.ts";
 import { type ChainEvent, EFFECTS, OUTCOMES } from "../events/types.ts";
 import { toDecimal } from "../facts/decimal.ts";
@@ -7,6 +8,8 @@ import { nearest } from "../nearest.ts";
 
 const MAX_NAME_CHARACTERS = 1024;
 const MAX_NOTE_CHARACTERS = 4000;
+/** Node's fetch gives up on its own after this long. */
+const MAX_ADVISOR_TIMEOUT_MS = 300_000;
 
 /** Says what is wrong with a value, if anything is. */
 type Check = (value: unknown) => string | undefined;
@@ -157,7 +160,27 @@ export const checkOrder: (value: unknown) => void = checker(
   shape({ target: oneOf("task", "agent", "tenant"), by: name }, { name, reason: note }),
 );
 
+const endpoint = must("an http or https URL with no user, password, query or fragment", (value) => {
+  const url = typeof value === "string" ? URL.parse(value) : null;
+  return url !== null && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname;
+});
+const advisor = shape(
+  { url: endpoint, model: name },
+  {
+    apiKey: must("printable ASCII on one line", (value) => typeof value === "string" && /^[ -~]*$/.test(value.trim())),
+    timeoutMs: must(
+      `a whole number from 1 to ${MAX_ADVISOR_TIMEOUT_MS}`,
+      (value) => Number.isInteger(value) && (value as number) >= 1 && (value as number) <= MAX_ADVISOR_TIMEOUT_MS,
+    ),
+    onConcern: oneOf(...ADVISORY_DECISIONS),
+    onFailure: oneOf(...ADVISORY_DECISIONS),
+  },
+);
+
+export const checkAdvisorOptions: (value: unknown) => void = checker("INVALID_USAGE", "advisor", advisor);
+
 const LIVE_OPTIONS = {
+  advisor,
   mode: oneOf("enforce", "monitor"),
   now: callback,
   approvalLifetimeMs: duration,

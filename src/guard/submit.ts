@@ -1,10 +1,12 @@
 /** Judges and records one live event, inside its transaction. */
+import type { Advice } from "../advisor/types.ts";
 import { callOnRecord, decide, payloadOf, project, stops } from "../engine/index.ts";
 import type { Finding, Step } from "../engine/types.ts";
 import { ChainbrakeError } from "../errors.ts";
 import { type CallEvent, type ChainEvent, type CheckpointEvent, MAIN_RUN, type TaskEvent } from "../events/types.ts";
 import { changesState } from "../facts/labels.ts";
 import type { CallFact, CheckpointFact, Fact } from "../facts/types.ts";
+import { type Question, questionAbout, standingAdvice } from "./advice.ts";
 import { answerOf, emptyStep, explain, refusal } from "./answers.ts";
 import { cancel, pendingRequests } from "./approvals.ts";
 import type { Answer, SubmitOptions } from "./backend-types.ts";
@@ -22,6 +24,9 @@ export interface Submission extends SubmitOptions {
   projection: Projection;
   /** Set where a person reconciles the result. */
   reconciled?: { by?: string };
+  /** Set where there is an advisor, and it has not been asked yet. */
+  mayAsk?: boolean;
+  advice?: Advice;
 }
 
 const notOnRecord = (task: string): string => `Task ${task} is not on record: it was never started, or has ended.`;
@@ -77,7 +82,8 @@ export function refuseCall(scene: Scene, { id, tool }: CallEvent, halt?: Finding
   return explain(plainAnswer(scene, emptyStep(id, tool)), "call", reason);
 }
 
-function submitCall(scene: Scene, event: CallEvent, { projection, ran, declare }: Submission): Answer | Repeat {
+function submitCall(scene: Scene, event: CallEvent, submission: Submission): Answer | Repeat | Question {
+  const { projection, ran, declare, mayAsk } = submission;
   const { id, tool, args } = event;
   const caller = declare?.agent;
   const earlier = callOnRecord(scene.state, id);
@@ -91,7 +97,10 @@ function submitCall(scene: Scene, event: CallEvent, { projection, ran, declare }
 
   fact.at = scene.now;
   const step = decide(scene.state, fact, payloadOf(event)) as Step;
-  const held = { kind: "call", step: id, tool, binding: fact.request, payload: args, caller } as const;
+  const advice = standingAdvice(scene, fact) ?? submission.advice;
+  const question = mayAsk && !advice && !refused && !ran && questionAbout(fact, step);
+  if (question) return question;
+  const held = { kind: "call", step: id, tool, binding: fact.request, payload: args, caller, advice } as const;
   const answer = gate(scene, { fact, step, held, refused, ran });
   // A read that holds no share of a limit leaves nothing to reconcile.
   if (!stops(answer.decision) && (changesState(fact.effect) || step.totals)) noteOpen(scene, id, tool);
@@ -110,7 +119,7 @@ function submitCheckpoint(scene: Scene, event: CheckpointEvent, { projection, de
   return answer;
 }
 
-export function submitEvent(scene: Scene, submission: Submission): Answer | Repeat {
+export function submitEvent(scene: Scene, submission: Submission): Answer | Repeat | Question {
   const { event, projection, declare } = submission;
   if (event.type === "task") return submitTask(scene, event, () => projection.factIn(scene));
   if (declare && !declaredOf(scene)) {

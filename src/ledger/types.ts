@@ -1,3 +1,4 @@
+import type { Advice } from "../advisor/types.ts";
 import type { Step, Table } from "../engine/types.ts";
 import type { Digester, Fact } from "../facts/types.ts";
 
@@ -11,6 +12,8 @@ export type Entry =
       policy: string;
       /** The engine's answer, before any approval. */
       step?: Step;
+      /** A model's opinion of the call. It is no part of `step`, and can only add a finding to it. */
+      advice?: Advice;
       /** The approval that the call used, and the keys of the findings that it lifted. */
       approved?: { id: string; lifted: string[] };
       /** The call would have been stopped, and ran because the guard only monitors. */

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { addAdvisorFlags } from "../advisor-options.ts";
 import type { AnalyzeOptions } from "../offline/analyze-files.ts";
 import { policyOption } from "../options.ts";
 
@@ -10,7 +11,7 @@ Example:
 Exit codes: 0 nothing stopped, 1 a step needs approval or is blocked, 2 bad input or usage.`;
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command("analyze")
     .description("judge recorded or planned tool chains")
     .argument("<file...>", "events or a known trace format, plain or gzipped")
@@ -25,4 +26,5 @@ export function register(program: Command): void {
       const { analyzeFiles } = await import("../offline/analyze-files.ts");
       await analyzeFiles(files, options);
     });
+  addAdvisorFlags(command);
 }

@@ -1,5 +1,6 @@
+import type { Advice } from "../../advisor/types.ts";
 import { ChainbrakeError } from "../../errors.ts";
-import { readTrail, type TrailFilter } from "../../evidence/trail.ts";
+import { readTrail, summaryOf, type TrailFilter } from "../../evidence/trail.ts";
 import type { EventEntry } from "../../guard/scene.ts";
 import { withLedger } from "../../ledger/open-store.ts";
 import type { Entry, LedgerRecord } from "../../ledger/types.ts";
@@ -39,7 +40,7 @@ function timeOf(since: string): number {
 
 function lineOf({ tenant, seq, task, at, entry }: LedgerRecord): string {
   const text = safeText(wordsOf(entry).filter(Boolean).join(" "));
-  const decision = entry.kind === "refusal" ? "block" : entry.kind === "event" && entry.step?.decision;
+  const { decision } = summaryOf(entry);
   const place = safeText(`${new Date(at).toISOString()}  ${tenant}#${seq}  ${task || "-"}`);
   return `${dim(place)}  ${decision && decision !== "allow" ? DECISION_STYLE[decision](text) : text}`;
 }
@@ -104,12 +105,18 @@ function factWords({ fact }: EventEntry): Words {
   }
 }
 
-function decisionWords({ step, approved, monitored, ran }: EventEntry): Words {
+function adviceText(advice: Advice): string {
+  const said = advice.outcome === "concern" ? advice.reasons.join(" ") : advice.outcome.replace("_", " ");
+  return `(probabilistic, ${advice.model}, prompt ${advice.promptVersion}: ${said} -> ${advice.decision})`;
+}
+
+function decisionWords({ step, advice, approved, monitored, ran }: EventEntry): Words {
   if (!step) return [];
   return [
     "->",
     step.decision,
     ...step.codes,
+    advice && adviceText(advice),
     approved && `(lifted by ${approved.id})`,
     monitored && "(only monitored)",
     ran && "(had already run)",

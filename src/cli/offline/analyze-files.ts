@@ -1,18 +1,24 @@
 import { writeFileSync } from "node:fs";
+import { openAdvisor, toolNamesOf } from "../../advisor/advisor.ts";
+import { adviseChains } from "../../advisor/chains.ts";
 import { Analyzer } from "../../analysis/analyzer.ts";
 import { type Metrics, Tally } from "../../analysis/metrics.ts";
 import type { Chain } from "../../analysis/types.ts";
 import { stops } from "../../engine/index.ts";
 import { ChainbrakeError } from "../../errors.ts";
+import { readPolicy } from "../../files/read-policy.ts";
+import { checkAdvisorOptions } from "../../guard/shapes.ts";
+import { compilePolicy } from "../../policy/compile.ts";
+import { type AdvisorFlags, advisorOptionsOf } from "../advisor-options.ts";
 import { policyPaths } from "../options.ts";
 import { drawChain } from "../render/chain.ts";
 import { chainLine } from "../render/json.ts";
 import { summaryText } from "../render/summary.ts";
 import { counted } from "../render/text.ts";
 import { dim, print } from "../terminal.ts";
-import { loadPolicy, streamTraces } from "./read-inputs.ts";
+import { streamTraces } from "./read-inputs.ts";
 
-export interface AnalyzeOptions {
+export interface AnalyzeOptions extends AdvisorFlags {
   policy?: string[];
   json?: boolean;
   all?: boolean;
@@ -60,10 +66,17 @@ function writeMetrics(path: string, metrics: Metrics): void {
 }
 
 export async function analyzeFiles(files: string[], options: AnalyzeOptions): Promise<void> {
-  const analyzer = new Analyzer(loadPolicy(policyPaths(options.policy)));
+  const advisorOptions = advisorOptionsOf(options);
+  if (advisorOptions) checkAdvisorOptions(advisorOptions);
+  const advisor = advisorOptions && (await openAdvisor(advisorOptions));
+  const document = readPolicy(policyPaths(options.policy));
+  const policy = compilePolicy(document);
+  const toolNames = toolNamesOf(document, policy);
+  const analyzer = new Analyzer(policy);
   const view = options.json ? jsonView : drawnView(options.all === true);
   const tally = new Tally();
-  const show = (chains: Chain[]): string => {
+  const show = async (chains: Chain[]): Promise<string> => {
+    if (advisor) await adviseChains(advisor, toolNames, chains);
     let text = "";
     for (const chain of chains) {
       tally.add(chain);
@@ -73,7 +86,7 @@ export async function analyzeFiles(files: string[], options: AnalyzeOptions): Pr
     return text;
   };
   await streamTraces(files, (source, items) => show(analyzer.push(source, items)));
-  await print(show(analyzer.finish()) + view.end());
+  await print((await show(analyzer.finish())) + view.end());
   const metrics = tally.metrics();
   (options.json ? process.stderr : process.stdout).write(summaryText(metrics));
   if (options.summaryJson !== undefined) writeMetrics(options.summaryJson, metrics);

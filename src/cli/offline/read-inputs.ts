@@ -11,7 +11,7 @@ export const loadPolicy = (paths: string[]): Policy => compilePolicy(readPolicy(
 /** Reads each file in turn, and prints what `take` makes of each batch before it reads the next. */
 export async function streamTraces(
   files: string[],
-  take: (source: Source, items: TraceItem[]) => string,
+  take: (source: Source, items: TraceItem[]) => string | Promise<string>,
 ): Promise<void> {
   const progress = new Progress();
   try {
@@ -20,7 +20,7 @@ export async function streamTraces(
       const onProgress = (read: number, total: number): void =>
         progress.show(name, index + 1, files.length, read / total);
       for await (const items of readTrace(name, { onProgress })) {
-        const text = take(source, items);
+        const text = await take(source, items);
         if (text && process.stdout.isTTY) progress.clear();
         await print(text);
       }

@@ -21,7 +21,7 @@ export function chainLine(chain: Chain): string {
     chain: chain.id,
     tenant: chain.tenant,
     verdict: chain.verdict,
-    steps: chain.steps.map(({ id, tool, decision, codes, run, state, findings }) => ({
+    steps: chain.steps.map(({ id, tool, decision, codes, run, state, findings, advice }) => ({
       id,
       tool,
       decision,
@@ -29,6 +29,7 @@ export function chainLine(chain: Chain): string {
       run: chain.parents && run,
       state,
       findings: publicFindings(findings),
+      advice,
     })),
     findings: publicFindings(chain.unattached),
   });
