@@ -21,10 +21,17 @@ function compiles(pattern: string): boolean {
   }
 }
 
-const name = z.string().min(1);
+// A name that is typed wrongly matches nothing, which would silently switch its label off.
+const text = z
+  .string()
+  .min(1)
+  .refine((value) => !/^[“”„‘’«].*[“”‘’»]$/s.test(value), "is in typographic quotes; type plain ones");
+const name = text.refine((value) => value === value.trim(), "starts or ends with a space");
 const names = oneOrMany(name);
-const declared = oneOrMany(name, { most: MAX_DECLARED_FIELDS });
-const glob = name
+const field = name.refine((value) => !/[,;]/.test(value), "is several names; write them as a list, such as [to, cc]");
+const fields = oneOrMany(field);
+const declared = oneOrMany(field, { most: MAX_DECLARED_FIELDS });
+const glob = text
   .max(MAX_GLOB_LENGTH, { abort: true })
   .refine(compiles, "has a bad [range] or too many {alternatives}");
 const toolNames = oneOrMany(glob, { least: 1 }).describe("Labelled tools, by name or glob.");
@@ -38,25 +45,28 @@ const amount = z
 const labels = z.strictObject({
   effect: z.enum(EFFECTS).describe("What a call does. All but read and draft change state."),
   returns: oneOrMany(z.enum(LABELS)).optional().describe("Labels of the result. secret implies private."),
-  to: names.optional().describe("Arguments that hold destinations."),
-  controls: names.optional().describe("Other arguments that steer the effect."),
-  content: names.optional().describe("Arguments that hold text. Default: all but `to`."),
-  carries: names.optional().describe("Arguments that name stored data to send."),
+  to: fields.optional().describe("Arguments that hold destinations."),
+  controls: fields.optional().describe("Other arguments that steer the effect."),
+  content: fields.optional().describe("Arguments that hold text. Default: all but `to`."),
+  carries: fields.optional().describe("Arguments that name stored data to send."),
   carriesSecret: z.boolean().optional().describe("What `carries` names is a credential."),
-  author: names.optional().describe("Fields of each result item: all who could have written it."),
-  readers: names.optional().describe("Fields of each result item: who may read it."),
-  vouches: names.optional().describe("Fields of each result item: values that it vouches for."),
+  author: fields.optional().describe("Fields of each result item: all who could have written it."),
+  readers: fields.optional().describe("Fields of each result item: who may read it."),
+  vouches: fields.optional().describe("Fields of each result item: values that it vouches for."),
   insiders: z.boolean().optional().describe("Only our own people can write what the tool returns."),
   notFound: oneOrMany(z.string()).optional().describe('Whole answers that mean "nothing found".'),
   ids: declared.optional().describe("Arguments kept as identifiers, for argValues and a limit's `per`."),
   amounts: declared.optional().describe("Arguments that are summed."),
   resource: name.optional().describe("The resource class, for a task's scope."),
-  place: names.optional().describe("Arguments that name the stored thing written or read."),
-  readsPlace: names.optional().describe("Arguments that name stored things that are read, whatever the effect."),
+  place: fields.optional().describe("Arguments that name the stored thing written or read."),
+  readsPlace: fields.optional().describe("Arguments that name stored things that are read, whatever the effect."),
   idempotencyKey: name.optional().describe("The argument by which the provider drops repeats."),
   idempotent: z.boolean().optional().describe("A repeat is harmless."),
   mayQuote: z.boolean().optional().describe("The call may copy an outsider's sentences."),
-  forbid: z.union([z.boolean(), name]).optional().describe("The call is never allowed: true, or the reason."),
+  forbid: z
+    .union([z.boolean(), z.string().min(1)])
+    .optional()
+    .describe("The call is never allowed: true, or the reason."),
   outputGate: z
     .union([z.boolean(), z.strictObject({ approvers: approvers.optional() })])
     .optional()
@@ -65,7 +75,7 @@ const labels = z.strictObject({
 
 const variant = labels.partial().extend({
   args: z
-    .record(name, oneOrMany(z.union([glob, z.number(), z.boolean()]), { least: 1 }))
+    .record(field, oneOrMany(z.union([glob, z.number(), z.boolean()]), { least: 1 }))
     .optional()
     .describe("Globs by argument. Every argument named must match one of its globs."),
   internal: z.boolean().optional().describe("Whether the call has destinations that are all internal."),
@@ -101,15 +111,15 @@ const outcome = {
   approvers: approvers.optional(),
   suspend: suspend.optional(),
 };
-const field = name.describe("A declared amount.");
+const summed = field.describe("A declared amount.");
 
 export const templatesSchema = z.strictObject({
   secretThenExternal: oneOrMany(z.strictObject({ secret: toolNames, external: toolNames, ...outcome })).optional(),
   enumerationThenExport: oneOrMany(
-    z.strictObject({ enumerate: toolNames, export: toolNames, field, atLeast: amount, ...outcome }),
+    z.strictObject({ enumerate: toolNames, export: toolNames, field: summed, atLeast: amount, ...outcome }),
   ).optional(),
   repeatedLowValue: oneOrMany(
-    z.strictObject({ tools: toolNames, field, calls: z.int().min(1), total: amount, each: amount, ...outcome }),
+    z.strictObject({ tools: toolNames, field: summed, calls: z.int().min(1), total: amount, each: amount, ...outcome }),
   ).optional(),
 });
 

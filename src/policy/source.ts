@@ -17,6 +17,13 @@ const PLAINER: Record<string, string> = {
   RESOURCE_EXHAUSTION: TOO_DEEP,
 };
 
+/** What comes along when a policy is copied from a page or a chat. The parser's words for these mislead. */
+const PASTED: readonly [RegExp, string][] = [
+  [/^\s*```/, "this line is a Markdown fence; remove it"],
+  [/^\s*\/[/*]/, "a comment starts with #, not with // or /*"],
+  [/[\u00a0\u2000-\u200b\u202f]/, "this line holds a no-break or other special space; type a plain one"],
+];
+
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
 
 /** Where the deepest of `keys` that exists is written. */
@@ -67,11 +74,17 @@ export function readSource({ name: file, text }: PolicySource, faults: Faults): 
     return { file, line, column: col };
   };
   const options = { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true, logLevel: "error" } as const;
-  const document = parseDocument(text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"), options);
+  const plain = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const document = parseDocument(plain, options);
 
   // After one syntax error the parser is guessing, so the rest would mislead.
   const [error] = [...document.errors, ...document.warnings];
-  if (error) return refuse(PLAINER[error.code] ?? `not valid YAML or JSON: ${error.message}`, position(error.pos[0]));
+  if (error) {
+    const place = position(error.pos[0]);
+    const line = plain.split("\n", place.line).at(-1) ?? "";
+    const pasted = PASTED.find(([sign]) => sign.test(line))?.[1];
+    return refuse(pasted ?? PLAINER[error.code] ?? `not valid YAML or JSON: ${error.message}`, place);
+  }
   let value: unknown;
   try {
     checkKeys(document, position, faults);
