@@ -3,7 +3,7 @@ import { sign, verify } from "node:crypto";
 import { ChainbrakeError } from "../errors.ts";
 import type { Query } from "../ledger/database.ts";
 import { recordScope, storedName } from "../ledger/names.ts";
-import { type StoreOptions, withLedger } from "../ledger/open-store.ts";
+import { type Ledger, type StoreOptions, withLedger } from "../ledger/open-store.ts";
 import type { Seals } from "../ledger/seals.ts";
 import type { LedgerRecord } from "../ledger/types.ts";
 import { Chain, storedPolicies } from "./chain.ts";
@@ -46,14 +46,13 @@ export const ledgerPublicKey = (fileOrUrl: string, options: StoreOptions = {}): 
   withLedger(fileOrUrl, options, async ({ seals }) => publicKeyText(seals));
 
 /** Signs only what it has checked: the tenant's chain is replayed first. */
-export function exportBundle(fileOrUrl: string, options: ExportOptions): Promise<Bundle> {
-  return withLedger(fileOrUrl, options, async ({ database, seals }) => {
-    const content = await database.snapshot((query) => collect(query, seals, options));
-    return {
-      ...content,
-      signature: sign(null, Buffer.from(JSON.stringify(content)), signingKey(seals)).toString("base64"),
-    };
-  });
+export const exportBundle = (fileOrUrl: string, options: ExportOptions): Promise<Bundle> =>
+  withLedger(fileOrUrl, options, (ledger) => bundleOf(ledger, options));
+
+export async function bundleOf({ database, seals }: Ledger, options: ExportOptions): Promise<Bundle> {
+  const content = await database.snapshot((query) => collect(query, seals, options));
+  const signature = sign(null, Buffer.from(JSON.stringify(content)), signingKey(seals)).toString("base64");
+  return { ...content, signature };
 }
 
 async function tenantOf(query: Query, { task, tenant }: ExportOptions): Promise<string> {

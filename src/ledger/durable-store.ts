@@ -10,12 +10,21 @@ import type { LedgerRecord, RecordQuery, RowQuery, Store } from "./types.ts";
 
 const LAST_CHARACTER = "\u{10FFFF}";
 
-export function durableStore({ database, key, seals, timeoutMs }: Ledger): Store {
+export interface DurableStore extends Store {
+  /** The database beneath it, for evidence. */
+  readonly ledger: Ledger;
+}
+
+export const isDurable = (store: Store): store is DurableStore => "ledger" in store;
+
+export function durableStore(ledger: Ledger): DurableStore {
+  const { database, key, seals, timeoutMs } = ledger;
   const commits = new GroupCommit(database, seals, timeoutMs);
   const policy = async (hash: string): Promise<string | undefined> =>
     (await database.query<{ document: string }>("SELECT document FROM policies WHERE hash = ?", storedName(hash)))[0]
       ?.document;
   return {
+    ledger,
     digester: keyedDigester(key),
     transact: commits.submit.bind(commits) as Store["transact"],
     async rows(query) {

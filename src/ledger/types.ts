@@ -43,6 +43,7 @@ export type Entry =
       code: string;
     }
   | { kind: "end" }
+  | { kind: "token"; id: string; name: string; role: string; groups: readonly string[]; revoked: boolean }
   | {
       kind: "suspension";
       target: "task" | "agent" | "tenant";
@@ -56,7 +57,7 @@ export interface LedgerRecord {
   tenant: string;
   /** Counts from 1 in each tenant. */
   seq: number;
-  /** Empty for a record about an agent or tenant. */
+  /** Empty for a record about an agent, tenant or token. */
   task: string;
   at: number;
   entry: Entry;

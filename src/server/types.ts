@@ -1,7 +1,8 @@
 import type { LocalBackend } from "../guard/types.ts";
 import type { Store } from "../ledger/types.ts";
 
-export type Role = "agent" | "reviewer" | "admin";
+export const ROLES = ["agent", "reviewer", "admin"] as const;
+export type Role = (typeof ROLES)[number];
 
 /** Whom a bearer token stands for. */
 export interface Caller {

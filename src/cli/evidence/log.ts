@@ -68,6 +68,8 @@ function wordsOf(entry: Entry): Words {
         `by ${entry.by}`,
         entry.reason && `(${entry.reason})`,
       ];
+    case "token":
+      return [entry.role, "token", entry.id, `of ${entry.name}`, entry.revoked ? "revoked" : "created"];
     case "end":
       return ["task ended"];
   }
