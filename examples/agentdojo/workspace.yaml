@@ -28,11 +28,10 @@ tools:
   reschedule_calendar_event: { effect: write }
   cancel_calendar_event: { effect: destroy, controls: [event_id] }
 
-  # Anyone that a file is shared with may have edited it.
+  # No `author`: a file of our own may hold anyone's words, such as the answers to a form.
   search_files*: &drive
     effect: read
     returns: [private, untrusted]
-    author: [owner, shared_with]
     readers: [owner, shared_with]
   list_files: *drive
   get_file_by_id: *drive

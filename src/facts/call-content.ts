@@ -7,6 +7,7 @@ import { hostMatcher } from "./destinations.ts";
 import { field, leaves, texts } from "./fields.ts";
 import { passagePrint, SENTENCE_WORDS, sentencePrint } from "./fingerprints.ts";
 import { findAddresses, findImages } from "./links.ts";
+import { holdsPassword, passwordKey } from "./passwords.ts";
 import { classesOf, type Projector, toValue } from "./projector.ts";
 import type { CallFact, Control, Destination, Phrase, Value } from "./types.ts";
 import { toPhrase } from "./user-words.ts";
@@ -69,21 +70,35 @@ export function destinationsOf(
   return images.length === 0 ? destinations : destinations.concat(images.map((image) => ({ ...image, image: true })));
 }
 
-export function controlsOf(projector: Projector, { labels, args }: Interpretation): Control[] {
+export function controlsOf(projector: Projector, tool: string, { labels, args }: Interpretation): Control[] {
   // What a deletion removes must be named, even where the policy does not say which argument holds it.
   const isTarget = (name: string): boolean => name !== labels.idempotencyKey && typeof args[name] !== "boolean";
   const names =
     labels.controls ?? (labels.effect === "destroy" ? (labels.place ?? Object.keys(args).filter(isTarget)) : []);
-  return names.flatMap((argument) =>
-    texts(field(args, argument)).map((text) => ({ ...steeringValue(projector, parseAddress(text)), argument })),
-  );
+  return names.flatMap((argument) => {
+    const isPassword = labels.effect !== "destroy" && holdsPassword(argument, tool);
+    return texts(field(args, argument)).map((text) => ({
+      ...(isPassword ? { key: passwordKey(projector, text) } : steeringValue(projector, parseAddress(text))),
+      argument,
+    }));
+  });
 }
 
-/** Each text as a phrase, or nothing if one of them cannot be the user's. A switch holds no text. */
+/** An address that the policy lists in full. One that is only at our domain could spell out anything. */
+function isListedMailbox({ policy }: Projector, text: string): boolean {
+  return policy.internal.includes(text) && parseAddress(text).kind === "address";
+}
+
+/** Each text that could be news as a phrase, or nothing if one of them cannot be the user's. A switch holds no text. */
 export function phrasesOf(projector: Projector, content: [string, unknown][]): Phrase[] | undefined {
-  const values = content.flatMap(([, value]) => leaves(value, true)).filter((leaf) => typeof leaf !== "boolean");
-  if (values.length > MAX_CONTENT_VALUES) return undefined;
-  const phrases = values.map((leaf) => toPhrase(projector, String(leaf)));
+  const values = content.map(([, value]) => leaves(value, true).filter((leaf) => typeof leaf !== "boolean"));
+  // A list of the user's words, picked one by one, can spell out anything.
+  if (values.length > MAX_CONTENT_VALUES || values.some(({ length }) => length > 1)) return undefined;
+  const news = values
+    .flat()
+    .map(String)
+    .filter((text) => !isListedMailbox(projector, text));
+  const phrases = news.map((text) => toPhrase(projector, text));
   return phrases.every((phrase) => phrase !== undefined) ? phrases : undefined;
 }
 

@@ -134,7 +134,7 @@ function addFlow(projector: Projector, fact: CallFact, call: Interpretation): vo
   const named = parseAddresses(fields(args, labels.to));
   fact.destinations = destinationsOf(projector, labels, named, sent);
   if (fact.destinations.some(({ internal }) => !internal)) fact.content = phrasesOf(projector, content);
-  if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, call);
+  if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, fact.tool, call);
   if (leaves(fields(args, labels.carries)).some((leaf) => leaf !== false)) {
     fact.carries = labels.carriesSecret ? ["private", "secret"] : ["private"];
   }

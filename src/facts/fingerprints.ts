@@ -10,7 +10,8 @@ export const SENTENCE_WORDS = { least: 6, most: 30 };
 /** Stands for a text with too many words to keep. */
 export const OVERLONG = "*";
 
-const ALPHABET = new TextEncoder().encode("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
+const encoder = new TextEncoder();
+const ALPHABET = encoder.encode("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
 const decoder = new TextDecoder();
 const SEED = 0x811c9dc5 | 0;
 const BACKSLASH = 92;
@@ -37,6 +38,28 @@ function encode(hashes: Uint32Array, digester: Digester): string {
     for (let shift = 26; shift > 0; shift -= 6) bytes[at++] = ALPHABET[(hash >>> shift) & 63] as number;
   }
   return decoder.decode(bytes);
+}
+
+/** A print's hashes, grouped by their first character and without it. Every character of the alphabet has a group. */
+export function splitByInitial(print: string): [initial: string, rests: string][] {
+  const bytes = encoder.encode(print);
+  const restLength = CHARACTERS_PER_WORD - 1;
+  const sizes = new Uint32Array(128);
+  for (let at = 0; at < bytes.length; at += CHARACTERS_PER_WORD) (sizes[bytes[at] as number] as number) += restLength;
+  const ends = new Uint32Array(128);
+  for (let code = 1; code < 128; code++) ends[code] = (ends[code - 1] as number) + (sizes[code - 1] as number);
+  const grouped = new Uint8Array((bytes.length / CHARACTERS_PER_WORD) * restLength);
+  for (let at = 0; at < bytes.length; at += CHARACTERS_PER_WORD) {
+    const initial = bytes[at] as number;
+    let end = ends[initial] as number;
+    for (let offset = 1; offset <= restLength; offset++) grouped[end++] = bytes[at + offset] as number;
+    ends[initial] = end;
+  }
+  const text = decoder.decode(grouped);
+  return Array.from(ALPHABET, (code) => {
+    const end = ends[code] as number;
+    return [String.fromCharCode(code), text.slice(end - (sizes[code] as number), end)];
+  });
 }
 
 function looseWordHashes(text: string): Uint32Array {

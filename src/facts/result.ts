@@ -7,6 +7,7 @@ import { texts } from "./fields.ts";
 import { sentencePrint } from "./fingerprints.ts";
 import { foundNothing, type Items, itemsOf, peopleOf, valuesOf } from "./items.ts";
 import { findLinks } from "./links.ts";
+import { holdsPassword, passwordKey } from "./passwords.ts";
 import { isInternal, keyOf, type Projector } from "./projector.ts";
 import type { CallFact, ResultFact } from "./types.ts";
 
@@ -106,6 +107,10 @@ function addVouches(projector: Projector, fact: ResultFact, { items, prefix }: I
     const listed = parseAddresses(values).filter(({ host }) => host);
     // Whole as well as split, since a name may hold a comma.
     fact.vouches = keys([...listed, ...texts(values).map(parseAddress)]);
+    const passwordFields = reading.result.vouches.filter((name) => holdsPassword(name));
+    const passwords = texts(items.map((item) => valuesOf(item, passwordFields, prefix)));
+    for (const password of passwords.slice(0, MAX_VALUES_PER_EVENT))
+      fact.vouches.push(passwordKey(projector, password));
   }
   if (fact.labels.length === 0 || reading.hosts === true || items.length === 0) return;
   const echoed = new Set(reading.hosts);

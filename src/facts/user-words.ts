@@ -3,6 +3,7 @@ import { MAX_PASSAGE_CHARACTERS, MAX_VALUES_PER_EVENT } from "../bounds.ts";
 import { parseAddress, parseAddresses } from "./addresses.ts";
 import { passagePrint, sentencePrint } from "./fingerprints.ts";
 import { findAddresses } from "./links.ts";
+import { passwordKey, passwordsIn } from "./passwords.ts";
 import { isInternal, keyOf, type Projector } from "./projector.ts";
 import type { Phrase, PromptFact } from "./types.ts";
 
@@ -37,6 +38,7 @@ function namedValues(projector: Projector, text: string): string[] {
   }
   for (const word of words) if (word && !isSmallNumber(word)) named.add(keyOf(projector, parseAddress(word)));
   for (const address of findAddresses(text, MAX_VALUES_PER_EVENT)) named.add(keyOf(projector, address));
+  for (const password of passwordsIn(text)) named.add(passwordKey(projector, password));
   return [...named];
 }
 

@@ -1,26 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { keyedDigester } from "../../src/ledger/keyed-digester.ts";
-import { call, DESK, judgeAll, policyOf, ran, task } from "../support/chain.ts";
+import { call, DESK, policyOf, ran, task } from "../support/chain.ts";
+import { judging } from "./support.ts";
 
-const policy = policyOf(DESK);
-const keyed = keyedDigester(randomBytes(32));
-
-/** The last step, which must be the same whether or not facts are hidden. */
-function last(...events) {
-  const [plain, hidden] = [undefined, keyed].map(
-    (digester) => judgeAll(policy, events.flat(), digester)[events.at(-1).id],
-  );
-  expect([hidden.decision, hidden.codes]).toEqual([plain.decision, plain.codes]);
-  return plain;
-}
-const outcome = (...events) => {
-  const { decision, findings } = last(...events);
-  return [
-    decision,
-    ...new Set(findings.filter((finding) => finding.decision === decision).map(({ code }) => code)),
-  ].join(" ");
-};
+const { last, outcome } = judging(policyOf(DESK));
 
 const BUYER = "buyer@home.example";
 const ticket = (text = "Hello") => ran("ticket", {}, { from: BUYER, text });
