@@ -2,6 +2,7 @@
 import type { Label, Workspace } from "../events/types.ts";
 import { parseAddress } from "../facts/addresses.ts";
 import { hostMatcher } from "../facts/destinations.ts";
+import { field, isFields, texts } from "../facts/fields.ts";
 import type { Interpretation, ToolLabels } from "../policy/types.ts";
 import { NO_HOME, NO_ROOT, resolvePath } from "./paths.ts";
 import type { Args, PackTool } from "./types.ts";
@@ -19,6 +20,8 @@ export interface Activity {
   workspace: Workspace & { home: string };
   /** Where relative paths start. */
   directory: string;
+  /** Git remotes by name, as they are now. */
+  remotes: Map<string, string>;
   returns: Set<Label>;
   reads: Set<string>;
   writes: Set<string>;
@@ -43,14 +46,20 @@ export interface Activity {
   forbid?: string;
 }
 
+/** Beside a call's own arguments, a hook gives `cwd` and the `workspace` as it is at that moment. */
 function startActivity(setting: Setting, workspace: Workspace | undefined, args: Args): Activity {
   const home = resolvePath(workspace?.home ?? NO_HOME, "/", NO_HOME);
   const root = resolvePath(workspace?.root ?? NO_ROOT, "/", home);
   const start = typeof args.cwd === "string" ? resolvePath(args.cwd, root, home) : root;
+  const paths = (kind: "protected" | "sealed"): string[] =>
+    texts([workspace?.[kind], field(args.workspace, kind)]).map((path) => resolvePath(path, root, home));
+  const present = field(args.workspace, "remotes");
+  const remotes = Object.entries({ ...workspace?.remotes, ...(isFields(present) && present) });
   return {
     setting,
-    workspace: { ...workspace, root, home },
+    workspace: { ...workspace, root, home, protected: paths("protected"), sealed: paths("sealed") },
     directory: start,
+    remotes: new Map(remotes.map(([name, url]) => [name, String(url)])),
     returns: new Set(),
     reads: new Set(),
     writes: new Set(),
@@ -107,6 +116,7 @@ export function interpretCall(
     labels,
     args: {
       ...args,
+      workspace: undefined,
       to,
       target: [...activity.guarded],
       text,

@@ -5,7 +5,7 @@ import { given, readsFiles } from "./file-tools.ts";
 import { locate } from "./files.ts";
 import { describePatch } from "./patch.ts";
 import { describeShell } from "./shell/index.ts";
-import { type Args, described, each, type Pack, reading } from "./types.ts";
+import { type Args, described, EARLIER_CONVERSATION, each, type Pack, reading } from "./types.ts";
 
 function shell(args: Args, activity: Activity): void {
   if (typeof args.workdir === "string") activity.directory = locate(activity, args.workdir);
@@ -15,6 +15,7 @@ function shell(args: Args, activity: Activity): void {
 export const codex: Pack = {
   safeToFetch: DOCUMENTATION_SITES,
   tools: {
+    [EARLIER_CONVERSATION]: reading("private", "untrusted", "secret"),
     ...each("Bash shell local_shell shell_command exec_command container.exec", described("send", shell)),
     // What is typed into a running program is judged as if a shell read it.
     write_stdin: described("send", (args, activity) => describeShell(args.chars ?? "", activity)),

@@ -70,7 +70,6 @@ export function repositoryUrl(remote: string): string | undefined {
 
 export function isOwnRepository({ workspace }: Activity, remote: string): boolean {
   const url = repositoryUrl(remote)?.toLowerCase();
-  return (
-    url !== undefined && Object.values(workspace.remotes ?? {}).some((own) => repositoryUrl(own)?.toLowerCase() === url)
-  );
+  const own = [...Object.values(workspace.remotes ?? {}), ...(workspace.internal ?? [])];
+  return url !== undefined && own.some((known) => repositoryUrl(known)?.toLowerCase() === url);
 }

@@ -29,6 +29,9 @@ export const reading = (...returns: Label[]): PackTool => ({ labels: { effect: "
 /** A change that stays on this machine, and that is harmless to repeat. */
 export const LOCAL_WRITE: ToolLabels = { effect: "write", result: { returns: [] }, idempotent: true, mayQuote: true };
 
+/** A hook records a call of this name for a conversation whose earlier part it did not see. */
+export const EARLIER_CONVERSATION = "earlier_conversation";
+
 export const described = (effect: ToolLabels["effect"], describe: NonNullable<PackTool["describe"]>): PackTool => ({
   labels: { effect, result: { returns: ["private"] } },
   describe,

@@ -24,13 +24,18 @@ export function useOwnRemotes(activity: Activity, names: readonly string[]): voi
   activity.returns.add("private");
   if (!isInWorkspace(activity, directory)) sendAnywhere(activity);
   routes.add(ROUTES.git);
-  for (const name of names) routes.add(ROUTES.remote(name));
+  for (const name of names) {
+    routes.add(ROUTES.remote(name));
+    // Whoever changed it, and however, a remote is internal only at the address that it had.
+    const url = repositoryUrl(activity.remotes.get(name) ?? "");
+    if (url && !isOwnRepository(activity, url)) sendTo(activity, url);
+  }
   for (let end = directory.length; end > workspace.root.length; end = directory.lastIndexOf("/", end - 1)) {
     routes.add(ROUTES.clone(directory.slice(0, end)));
   }
 }
 
-export const remoteNames = ({ workspace }: Activity): string[] => ["origin", ...Object.keys(workspace.remotes ?? {})];
+export const remoteNames = ({ remotes }: Activity): string[] => ["origin", ...remotes.keys()];
 
 function contact(session: Session, remote: string | undefined, sends: boolean): void {
   const { activity } = session;
