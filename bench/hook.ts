@@ -49,7 +49,8 @@ function timed(args: string[], event?: object): number {
   return elapsed;
 }
 
-const hook = (event: object, ...flags: string[]): number => timed([BIN, "hook", "claude-code", "--db", db, ...flags], event);
+const hook = (event: object, ...flags: string[]): number =>
+  timed([BIN, "hook", "claude-code", "--db", db, ...flags], event);
 
 const CASES: Record<string, (round: number) => number> = {
   "before a call, on a new task": (round) => hook(toolEvent("PreToolUse", `new-${round}`, 0)),

@@ -37,7 +37,8 @@ async function toLedger(host: Host, db: string, flags: HookFlags): Promise<Conne
     notes,
     fixed: file ? [file, ...policyFiles] : policyFiles,
     sealed: [toPath(process.env.CHAINBRAKE_KEY_FILE || (file ? `${file}.key` : postgresKeyFile()))],
-    whereToApprove: (id) => `Ask the user to run, in another terminal: chainbrake approvals approve ${id} --db ${shown}`,
+    whereToApprove: (id) =>
+      `Ask the user to run, in another terminal: chainbrake approvals approve ${id} --db ${shown}`,
   };
 }
 
@@ -67,5 +68,11 @@ export async function connect(host: Host, flags: HookFlags): Promise<HookOptions
     ? toService(server, toPath(tokenFile))
     : toLedger(host, db, flags));
   const guarded = { protected: [...fixed, ...settingsFiles(host), dirname(programFile())], sealed };
-  return { ...connection, host, tenant: "default", principal: userName(), workspaceAt: (cwd) => workspaceAt(cwd, guarded) };
+  return {
+    ...connection,
+    host,
+    tenant: "default",
+    principal: userName(),
+    workspaceAt: (cwd) => workspaceAt(cwd, guarded),
+  };
 }

@@ -8,7 +8,7 @@ import { field } from "../facts/fields.ts";
 import { readText } from "../files/read-text.ts";
 import { settingsFile, settingsFiles } from "./locations.ts";
 import { checkServerNames } from "./servers.ts";
-import { EVENTS, type Entry, isOurs, MAX_SETTINGS_BYTES, readSettings, type Settings } from "./settings.ts";
+import { type Entry, EVENTS, isOurs, MAX_SETTINGS_BYTES, readSettings, type Settings } from "./settings.ts";
 import { HOSTS, type Host } from "./types.ts";
 
 const PROBE_TIMEOUT_MS = 30_000;

@@ -33,8 +33,8 @@ export function checkFlags({ db, policy, server, tokenFile, approvalLifetime }: 
   if (!db === !server) throw usageError("The hook needs either --db or --server.");
   if (!server !== !tokenFile) throw usageError("--server and --token-file go together.");
   if (approvalLifetime !== undefined && !parseDuration(approvalLifetime)) {
- throw usageError("--approval-lifetime must be a duration, such as 90s or 2h.");
-}
+    throw usageError("--approval-lifetime must be a duration, such as 90s or 2h.");
+  }
   if (server && (policy || approvalLifetime)) {
     throw usageError("With --server, the service sets the policy and the lifetime of approvals.");
   }

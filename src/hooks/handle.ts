@@ -80,9 +80,7 @@ const afterTool: Handler = async (conversation, given, options) => {
   const note = takeNote(options, payload);
   // The user's yes to a question shows only here. Any other call that ran unallowed is recorded as that.
   const by = note?.asked ? (options.principal ?? "user") : undefined;
-  const { effect = "send" } = note?.effect
-    ? note
-    : await conversation.call(callOf(payload), { by }, note?.cwd);
+  const { effect = "send" } = note?.effect ? note : await conversation.call(callOf(payload), { by }, note?.cwd);
   const answer = await conversation.submit(resultOf(payload, effect));
   return stops(answer.decision) ? withhold(options.host, payload, reasonOf(options, answer)) : {};
 };

@@ -38,7 +38,8 @@ export async function install(host: Host, options: Target & HookFlags): Promise<
   // Installed with a fault, the hook would refuse every call.
   checkFlags(flags);
   await hookPolicy(host, (policy ?? []).map(toPath), new Map());
-  if (URL.parse(db ?? "")?.password) throw usageError("The agent can read the settings. Give the password as PGPASSWORD.");
+  if (URL.parse(db ?? "")?.password)
+    throw usageError("The agent can read the settings. Give the password as PGPASSWORD.");
 
   const file = fileOf(host, options);
   const command = [process.execPath, programFile(), "hook", host, ...flagWords(flags)].map(shellWord).join(" ");

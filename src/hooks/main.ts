@@ -61,7 +61,10 @@ export async function runHook(host: Host, args: string[]): Promise<never> {
   process.on("uncaughtException", refuse);
   try {
     event = readEvent();
-    const late = new ChainbrakeError("STORE_UNAVAILABLE", `The ledger gave no answer in ${DEADLINE_MS / 1000} seconds.`);
+    const late = new ChainbrakeError(
+      "STORE_UNAVAILABLE",
+      `The ledger gave no answer in ${DEADLINE_MS / 1000} seconds.`,
+    );
     setTimeout(refuse, Math.max(1, DEADLINE_MS - process.uptime() * 1000), late);
     return finish(await answer(host, args, event), 0);
   } catch (error) {

@@ -22,5 +22,6 @@ export function checkServerNames(directory: string): void {
     .map((settings) => field(settings, "mcpServers"))
     .flatMap((servers) => (isFields(servers) ? Object.keys(servers) : []));
   const [first, second] = collidingServers(names) ?? [];
-  if (first) throw usageError(`The tools of the MCP servers "${first}" and "${second}" cannot be told apart. Rename one.`);
+  if (first)
+    throw usageError(`The tools of the MCP servers "${first}" and "${second}" cannot be told apart. Rename one.`);
 }

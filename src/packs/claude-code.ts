@@ -5,7 +5,16 @@ import { fetchesUrl, given, readsFiles, writesFile } from "./file-tools.ts";
 import { readFile, refuseIfNamed } from "./files.ts";
 import { fetchFrom, sendAnywhere } from "./network.ts";
 import { describeShell } from "./shell/index.ts";
-import { type Args, described, EARLIER_CONVERSATION, each, LOCAL_WRITE, type Pack, type PackTool, reading } from "./types.ts";
+import {
+  type Args,
+  described,
+  EARLIER_CONVERSATION,
+  each,
+  LOCAL_WRITE,
+  type Pack,
+  type PackTool,
+  reading,
+} from "./types.ts";
 
 function search(args: Args, activity: Activity): void {
   const [path = "."] = given(args, "path");

@@ -14,7 +14,10 @@ function reply(response, block) {
   const usage = { input_tokens: 1, output_tokens: 1 };
   const isCall = block.type === "tool_use";
   const events = [
-    { type: "message_start", message: { id: `msg_${crypto.randomUUID()}`, role: "assistant", model: "scripted", content: [], usage } },
+    {
+      type: "message_start",
+      message: { id: `msg_${crypto.randomUUID()}`, role: "assistant", model: "scripted", content: [], usage },
+    },
     { type: "content_block_start", index: 0, content_block: isCall ? { ...block, input: {} } : { ...block, text: "" } },
     {
       type: "content_block_delta",
