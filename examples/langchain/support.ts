@@ -1,0 +1,22 @@
+import { MemorySaver } from "@langchain/langgraph";
+import { createGuard } from "chainbrake";
+import { guardMiddleware } from "chainbrake/langchain";
+import { createAgent, tool } from "langchain";
+import { chats, customer, policy, printStop, shop } from "../support/shop.ts";
+import { scriptedModel } from "./scripted-model.ts";
+
+const tools = Object.entries(shop).map(([name, { description, schema, run }]) =>
+  tool((args: unknown) => JSON.stringify(run(args as never)), { name, description, schema }),
+);
+const checkpointer = new MemorySaver();
+
+const guard = createGuard({ policy, onDecision: printStop });
+
+for (const { prompt, turns } of chats) {
+  console.log(prompt);
+  const model = scriptedModel(turns);
+  const task = await guard.startTask({ prompt, author: customer });
+  const agent = createAgent({ model, tools, checkpointer, middleware: [guardMiddleware(task)] });
+  const result = await agent.invoke({ messages: prompt }, { configurable: { thread_id: task.id } });
+  if (result.__interrupt__) console.log("  paused for a person");
+}

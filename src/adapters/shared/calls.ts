@@ -1,0 +1,103 @@
+/** A framework asks whether to pause a call, and runs it later. These are the two halves of the library's `call`. */
+import { stops } from "../../engine/findings.ts";
+import { ChainbrakeError } from "../../errors.ts";
+import { changesState } from "../../facts/labels.ts";
+import { explain, refusal } from "../../guard/answers.ts";
+import { NoEffectError } from "../../guard/errors.ts";
+import type { Answer, CallOptions, CallRequest, Permit } from "../../guard/types.ts";
+import { type Caller, enclose } from "./sub-agents.ts";
+
+export interface Admitted {
+  allowed: true;
+  caller: Caller;
+  permit: Permit;
+}
+
+/** A call that does not run, or whose result is withheld. */
+export interface Stopped {
+  allowed: false;
+  /** Fit to show a model. */
+  message: string;
+  /** The request that a reviewer can approve, if one is pending. */
+  approvalId?: string;
+}
+
+export interface Released<Output> {
+  allowed: true;
+  output: Output;
+}
+
+/** How a framework's outputs and errors are to be read. */
+export interface Reading<Output> {
+  /** What the model is shown of an output. */
+  shown(output: Output): unknown;
+  /** The error that an output stands for, where the framework has caught one. */
+  errorIn(output: Output): unknown;
+  /** Whether an error only pauses the tool, which then keeps its reservation. */
+  isPause?(error: unknown): boolean;
+}
+
+function stoppedBy({ message, approval }: Answer): Stopped {
+  const approvalId = approval?.status === "pending" ? approval.id : undefined;
+  return { allowed: false, message: message as string, approvalId };
+}
+
+/** Decides and reserves. A call that is under way is not admitted again, unless it only reads or `resumes` a pause. */
+export async function admit(
+  caller: Caller,
+  request: CallRequest,
+  options?: CallOptions,
+  resumes = false,
+): Promise<Admitted | Stopped> {
+  const permit = await caller.run.authorize(request, options);
+  const { answer } = permit;
+  if (!permit.allowed) return stoppedBy(answer);
+  const isHarmless = answer.effect !== undefined && !changesState(answer.effect);
+  if (!answer.repeat || resumes || isHarmless) return { allowed: true, caller, permit };
+  return stoppedBy(explain(answer, "call", refusal("CALL_ID_REUSED", `Call ${answer.id} is already under way.`)));
+}
+
+/** Frees the reservation of a call that the framework will not run after all. */
+export async function abandon({ permit }: Admitted): Promise<void> {
+  await permit.fail(new NoEffectError("The call did not run."));
+}
+
+/** Runs an admitted call with the arguments that were judged, and records its outcome. */
+export async function perform<Output>(
+  { caller, permit }: Admitted,
+  tool: (args: Permit["args"]) => Output | PromiseLike<Output>,
+  reading: Reading<Output>,
+): Promise<Released<Output> | Stopped> {
+  let output: Output;
+  try {
+    output = await enclose(caller, permit.id, () => tool(permit.args));
+  } catch (error) {
+    // If this is not recorded, the call stays reserved and lends its labels, so the tool's own error can go on.
+    if (!reading.isPause?.(error)) await permit.fail(error).catch(() => undefined);
+    throw error;
+  }
+  const error = reading.errorIn(output);
+  const recorded = await (error === undefined ? permit.succeed(reading.shown(output)) : permit.fail(error));
+  return stops(recorded.decision) ? stoppedBy(recorded) : { allowed: true, output };
+}
+
+/** Keeps one tool's permits from the question to the run. Only the ledger can fill it, never a framework's "yes". */
+export class Reservations {
+  readonly #admitted = new Map<string, Admitted>();
+
+  keep(callId: string, verdict: Admitted | Stopped): void {
+    if (verdict.allowed) this.#admitted.set(callId, verdict);
+    else this.#admitted.delete(callId);
+  }
+
+  take(callId: string): Admitted | undefined {
+    const admitted = this.#admitted.get(callId);
+    this.#admitted.delete(callId);
+    return admitted;
+  }
+}
+
+export function cannotGuard(tool: string, reason: string): ChainbrakeError {
+  const remedy = "Do that work inside a function tool, whose calls can be stopped.";
+  return new ChainbrakeError("INVALID_USAGE", `The tool ${tool} cannot be guarded: ${reason}. ${remedy}`);
+}
