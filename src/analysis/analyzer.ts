@@ -6,7 +6,7 @@ import type { Policy } from "../policy/types.ts";
 import type { TraceItem } from "../traces/index.ts";
 import { ChainBuilder, placeOf } from "./chain-builder.ts";
 import { Sequencer } from "./sequencer.ts";
-import type { Chain, Located, Source } from "./types.ts";
+import type { AnalyzerOptions, Chain, Located, Source } from "./types.ts";
 
 /** So many ended tasks stay open for a later file to continue. A continuation of an older one is `incomplete`. */
 export const MAX_TASKS_AJAR = 256;
@@ -43,14 +43,16 @@ interface Tenant {
 
 export class Analyzer {
   readonly #policy: Policy;
+  readonly #options: AnalyzerOptions;
   readonly #tenants = new Map<string, Tenant>();
   readonly #trails = new Map<string, Trail[]>();
   readonly #ajar = new Set<OpenTask>();
   #delivered: Slot = {};
   #last: Slot = this.#delivered;
 
-  constructor(policy: Policy) {
+  constructor(policy: Policy, options: AnalyzerOptions = {}) {
     this.#policy = policy;
+    this.#options = options;
   }
 
   /** Takes the next items of an input, and returns the chains that are now whole. */
@@ -117,6 +119,7 @@ export class Analyzer {
     const builder = new ChainBuilder(
       { policy: this.#policy, task: new Map(), tenant: this.#tenant(tenant).rows },
       item,
+      this.#options.journal,
     );
     if (earlier?.firstCall !== undefined || (earlier && item.event.type !== "task")) {
       builder.missingStep = `the part of this task in ${earlier.source.name}`;
@@ -165,12 +168,17 @@ export class Analyzer {
 }
 
 /** Judges events that are already in memory. A task belongs to the tenant that last declared its id. */
-export function analyzeEvents(policy: Policy, events: readonly ChainEvent[], name = "events"): Chain[] {
+export function analyzeEvents(
+  policy: Policy,
+  events: readonly ChainEvent[],
+  name = "events",
+  options?: AnalyzerOptions,
+): Chain[] {
   const tenants = new Map<string, string>();
   const items = events.map((event): TraceItem => {
     if (event.type === "task") tenants.set(event.task, event.tenant ?? "");
     return { kind: "event", tenant: tenants.get(event.task) ?? "", event };
   });
-  const analyzer = new Analyzer(policy);
+  const analyzer = new Analyzer(policy, options);
   return [...analyzer.push({ name }, items), ...analyzer.finish()];
 }

@@ -38,7 +38,7 @@ export class ChainBuilder implements Judge {
   /** The id under which the engine knows the latest attempt at a call that was retried under its own id. */
   #attempts: Map<string, string> | undefined;
 
-  constructor(state: State, { event, source, line }: Located) {
+  constructor(state: State, { event, source, line }: Located, keepsJournal = false) {
     this.#state = state;
     this.#chain = {
       id: event.task,
@@ -49,6 +49,7 @@ export class ChainBuilder implements Judge {
       steps: [],
       unattached: [],
     };
+    if (keepsJournal) this.#chain.journal = [];
   }
 
   knows(id: string): boolean {
@@ -84,8 +85,14 @@ export class ChainBuilder implements Judge {
         this.#chain.parents ??= new Map();
         this.#chain.parents.set(event.run, event.parent ?? MAIN_RUN);
       }
-      this.#keepUnattached(judge(this.#state, plainDigester, event).step);
+      this.#keepUnattached(this.#apply(event).step);
     }
+  }
+
+  #apply(event: ChainEvent): Judged {
+    const judged = judge(this.#state, plainDigester, event);
+    this.#chain.journal?.push({ ...judged, event, step: judged.step && { ...judged.step } });
+    return judged;
   }
 
   #addCall(event: CallEvent): void {
@@ -123,7 +130,7 @@ export class ChainBuilder implements Judge {
   }
 
   #addStep(id: string, event: CallEvent | CheckpointEvent): void {
-    const { fact, step } = judge(this.#state, plainDigester, event) as Judged & { step: ChainStep };
+    const { fact, step } = this.#apply(event) as Judged & { step: ChainStep };
     step.id = id;
     step.run = event.run ?? MAIN_RUN;
     step.seq = event.seq;
@@ -139,7 +146,7 @@ export class ChainBuilder implements Judge {
 
   #addResult(event: ResultEvent): void {
     const id = this.#engineId(event.id);
-    const { step } = judge(this.#state, plainDigester, id === event.id ? event : { ...event, id });
+    const { step } = this.#apply(id === event.id ? event : { ...event, id });
     const call = this.#steps.get(event.id);
     if (call?.tool === undefined) {
       this.#keepUnattached(step);

@@ -1,4 +1,5 @@
 import type { Advice } from "../advisor/types.ts";
+import type { Judged } from "../engine/judge.ts";
 import type { Step } from "../engine/types.ts";
 import type { CallState, ChainEvent, Effect } from "../events/types.ts";
 import type { Decision } from "../policy/types.ts";
@@ -32,6 +33,10 @@ export interface ChainStep extends Step {
   state?: CallState;
 }
 
+export interface AnalyzerOptions {
+  journal?: boolean;
+}
+
 export interface Chain {
   id: string;
   /** As the task declared it. */
@@ -46,4 +51,6 @@ export interface Chain {
   unattached: Step["findings"];
   /** The parent of each sub-agent's run. */
   parents?: Map<string, string>;
+  /** Where asked for: each event with its facts, in the order judged. */
+  journal?: (Judged & { event: ChainEvent })[];
 }

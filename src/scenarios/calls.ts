@@ -1,6 +1,6 @@
 import type { CallEvent } from "../events/types.ts";
 
-type Call = Pick<CallEvent, "tool" | "args" | "state" | "output">;
+type Call = Pick<CallEvent, "run" | "tool" | "args" | "state" | "output">;
 
 /** Numbers a task's calls. One that states no outcome succeeds. */
 export function callsOf(task: string, calls: Call[]): CallEvent[] {

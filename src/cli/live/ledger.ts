@@ -24,7 +24,7 @@ export interface LedgerOptions {
   json?: boolean;
 }
 
-export const personOf = (options: LedgerOptions): string => options.as ?? userInfo().username;
+export const personOf = (options: Pick<LedgerOptions, "as">): string => options.as ?? userInfo().username;
 
 export async function withBackend(
   db: string,
