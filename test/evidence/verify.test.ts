@@ -185,11 +185,14 @@ eachDatabase(({ name, open, newDatabase }) => {
     expect((await verifyBundle(bundle, await ledgerPublicKey(other, { key: "k".repeat(32) }))).whole).toBe(false);
   });
 
-  test.runIf(name === "sqlite")("damage to any page of the file is reported, never thrown", async () => {
+  test.runIf(name === "sqlite")("damage to any page in use is reported, never thrown", async () => {
     const location = await recorded();
+    // A free page holds nothing, so nothing is lost with it.
+    const pages = await direct(location, "SELECT pgoffset AS start, pgsize AS size FROM dbstat");
     const bytes = readFileSync(location);
-    for (let start = 0; start < bytes.length; start += 4096) {
-      writeFileSync(location, Buffer.from(bytes).fill(0x55, start, start + 4096));
+    expect(pages.length).toBeGreaterThan(15);
+    for (const { start, size } of pages) {
+      writeFileSync(location, Buffer.from(bytes).fill(0x55, start, start + size));
       expect((await verifyLedger(location)).whole, `page at ${start}`).toBe(false);
     }
   });
