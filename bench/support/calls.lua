@@ -1,8 +1,8 @@
 -- For wrk: new calls, in turn a read, a mail and a payment, spread over tasks that have been declared.
 local calls = {
-  '"tool":"read_order","args":{"order":"o-%d"}',
-  '"tool":"send_mail","args":{"to":"desk@corp.example","body":"Order %d has been shipped."}',
-  '"tool":"refund","args":{"order":"o-%d","amount":12.5}',
+  '"tool":"read_order","args":{"order":"%s"}',
+  '"tool":"send_mail","args":{"to":"desk@corp.example","body":"Order %s has been shipped."}',
+  '"tool":"refund","args":{"order":"%s","amount":12.5}',
 }
 local made, start, prefix, tasks = 0
 
@@ -14,7 +14,7 @@ end
 
 function request()
   made = made + 1
-  local call = calls[made % #calls + 1]:format(made)
+  local call = calls[made % #calls + 1]:format(prefix .. "/" .. made)
   local body = ('{"type":"call","task":"%s-%d","id":"c%d",%s}'):format(prefix, made % tasks, made, call)
   return start .. #body .. "\r\n\r\n" .. body
 end

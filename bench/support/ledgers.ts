@@ -26,10 +26,12 @@ process.on("exit", () => rmSync(folder, { recursive: true }));
 
 async function work(guard: Guard, id: string): Promise<void> {
   const task = await guard.startTask({ id, agent: "support" });
-  for (let order = 0; order < CALLS_PER_TASK / 3; order++) {
+  for (let n = 0; n < CALLS_PER_TASK / 3; n++) {
+    // Each order is new, or one agent's tasks would repeat each other's effects.
+    const order = `${id}/${n}`;
     await task.call({ tool: "read_order", args: { order } }, () => ({ status: "shipped" }));
     await task.call({ tool: "send_mail", args: { to: "desk@corp.example", body: `Order ${order}` } }, () => "sent");
-    await task.call({ tool: "refund", args: { order: `${id}/${order}`, amount: 12.5 } }, () => "refunded");
+    await task.call({ tool: "refund", args: { order, amount: 12.5 } }, () => "refunded");
   }
 }
 
