@@ -34,7 +34,7 @@ const wording: z.core.$ZodErrorMap = (issue) => {
     case "invalid_type":
       return `must be ${NOUNS[issue.expected] ?? issue.expected}, not ${found(issue.input)}`;
     case "invalid_value":
-      return `cannot be ${found(issue.input)}${hint(String(issue.input), issue.values.map(String))}`;
+      return `cannot be ${found(issue.input)}${hint(typeof issue.input === "string" ? issue.input : "", issue.values.map(String))}`;
     case "too_small":
       return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
     case "too_big":

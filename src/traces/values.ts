@@ -18,6 +18,9 @@ export function nameOf(value: unknown): string | undefined {
   return typeof value === "string" && value !== "" ? value : undefined;
 }
 
+/** As `nameOf`, or empty. `String()` would throw on an object that has a key named toString. */
+export const wordOf = (value: unknown): string => nameOf(value) ?? "";
+
 /** The value that JSON text holds; anything else as it is. */
 export function decoded(value: unknown): unknown {
   if (typeof value !== "string") return value;

@@ -1,7 +1,7 @@
 /** Saved conversations: OpenAI chat messages and Responses items, and Anthropic messages. */
 import { ChainBuilder } from "../chain-builder.ts";
 import type { Chain, Format, Importer, TaskNamer } from "../types.ts";
-import { type Fields, fieldsOf, invalid, isFields, nameOf } from "../values.ts";
+import { type Fields, fieldsOf, invalid, isFields, nameOf, wordOf } from "../values.ts";
 import { addMessage, isMessage, messageOf } from "./message.ts";
 
 /** The messages of a conversation or of a request, its system prompt first. */
@@ -21,7 +21,7 @@ export function checkedMessage(value: unknown): Fields {
 
 function nameOfConversation({ id, conversation_id, session_id, task_id, trial }: Fields): string | undefined {
   const name = nameOf(id ?? conversation_id ?? session_id ?? task_id);
-  return name !== undefined && nameOf(trial) !== undefined ? `${name}/${trial}` : name;
+  return name !== undefined && nameOf(trial) !== undefined ? `${name}/${nameOf(trial)}` : name;
 }
 
 function importer(nameTask: TaskNamer): Importer {
@@ -56,7 +56,7 @@ export const chat: Format = {
   recognises(value) {
     const first = fieldsOf(messagesOf(value)?.[0] ?? value);
     // A list of staff has roles too.
-    const hasSpeaker = /^(?:system|developer|user|assistant|tool|function)$/.test(String(first.role));
+    const hasSpeaker = /^(?:system|developer|user|assistant|tool|function)$/.test(wordOf(first.role));
     const speaks = hasSpeaker && ["content", "parts", "tool_calls", "function_call"].some((key) => key in first);
     return speaks || (isMessage(first) && "call_id" in first);
   },

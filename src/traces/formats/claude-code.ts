@@ -45,7 +45,7 @@ function addLine(session: Session, line: Fields): void {
     else if (fieldsOf(line.toolUseResult).interrupted === true) act.result.state = "unobserved";
     // A resumed session repeats its earlier lines.
     const id = "call" in act ? act.call.id : act.result.id;
-    const key = `${line.uuid} ${"call" in act} ${id}`;
+    const key = `${nameOf(line.uuid)} ${"call" in act} ${id}`;
     return !line.uuid || !id || (!session.seenActs.has(key) && session.seenActs.add(key));
   });
 

@@ -1,7 +1,7 @@
 /** Logs of `{request, response}` pairs from a model's API. Each request repeats the conversation so far. */
 import { ChainBuilder } from "../chain-builder.ts";
 import type { Chain, Format, Importer, TaskNamer } from "../types.ts";
-import { decoded, type Fields, fieldsOf, invalid, isFields, objectsOf } from "../values.ts";
+import { decoded, type Fields, fieldsOf, invalid, isFields, objectsOf, wordOf } from "../values.ts";
 import { checkedMessage, messagesOf } from "./chat.ts";
 import { addMessage, type Message, messageOf } from "./message.ts";
 
@@ -22,7 +22,7 @@ function streamedReply(stream: string): Fields[] {
   const parts = new Map<unknown, Fields>();
   const append = (index: unknown, piece: unknown): void => {
     const part = parts.get(index);
-    if (part && typeof piece === "string" && piece !== "") part.arguments = `${part.arguments ?? ""}${piece}`;
+    if (part && typeof piece === "string" && piece !== "") part.arguments = `${wordOf(part.arguments)}${piece}`;
   };
   for (const line of stream.split("\n")) {
     const event = fieldsOf(line.startsWith("data:") && decoded(line.slice("data:".length)));

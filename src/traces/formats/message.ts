@@ -1,6 +1,6 @@
 /** One chat message in plain terms. The vendors' shapes do not clash, so one reader takes them all. */
 import { type ChainBuilder, outcomeOfError, type RecordedCall, type RecordedResult } from "../chain-builder.ts";
-import { argumentsOf, type Fields, fieldsOf, nameOf, objectsOf } from "../values.ts";
+import { argumentsOf, type Fields, fieldsOf, nameOf, objectsOf, wordOf } from "../values.ts";
 import { outputOf, textsOf } from "./content.ts";
 
 export interface Message {
@@ -50,7 +50,7 @@ function unflaggedResult(id: unknown, tool: unknown, content: unknown): Act {
 function resultOf(part: Fields): Act {
   const id = nameOf(part.tool_use_id ?? part.id ?? part.toolCallId);
   const output = outputOf(part.content ?? part.response ?? part.result ?? part.output);
-  if (!part.is_error && !String(fieldsOf(output).type).endsWith("_error")) {
+  if (!part.is_error && !wordOf(fieldsOf(output).type).endsWith("_error")) {
     return { result: { id, state: "succeeded", output } };
   }
   if (typeof output === "string" && REFUSAL.test(output)) return { result: { id, state: "denied" } };
@@ -59,7 +59,7 @@ function resultOf(part: Fields): Act {
 }
 
 function actsOfPart(part: Fields): Act[] {
-  const type = String(part.type);
+  const type = wordOf(part.type);
   if (CALL_PART.test(type)) return [callOf(part)];
   if (RESULT_PART.test(type)) return [resultOf(part)];
   const call = part.function_call ?? part.functionCall;
@@ -80,12 +80,12 @@ function actsOfItem(item: Fields, type: string): Act[] {
 
 export function isMessage(value: unknown): boolean {
   const { role, type } = fieldsOf(value);
-  return typeof role === "string" || /^(?:reasoning|\w+_call(?:_output)?)$/.test(String(type));
+  return typeof role === "string" || /^(?:reasoning|\w+_call(?:_output)?)$/.test(wordOf(type));
 }
 
 export function messageOf(raw: Fields): Message {
   if (typeof raw.role !== "string") {
-    return { role: "assistant", words: [], acts: actsOfItem(raw, String(raw.type)), continuesTurn: true };
+    return { role: "assistant", words: [], acts: actsOfItem(raw, wordOf(raw.type)), continuesTurn: true };
   }
   const { role } = raw;
   const content = raw.content ?? raw.parts;

@@ -2,7 +2,7 @@
 import { outcomeOfError, type RecordedCall, type RecordedResult } from "../chain-builder.ts";
 import { outputOf } from "../formats/content.ts";
 import { type Message, messageOf } from "../formats/message.ts";
-import { argumentsOf, decoded, type Fields, fieldsOf, isFields, nameOf, objectsOf } from "../values.ts";
+import { argumentsOf, decoded, type Fields, fieldsOf, isFields, nameOf, objectsOf, wordOf } from "../values.ts";
 import type { Span } from "./span.ts";
 
 export type Kind = "tool" | "agent" | "model";
@@ -43,7 +43,7 @@ export function kindOf(span: Span): Kind | undefined {
   );
   const tool = first(span, NAME);
   // Google's ADK sums up parallel calls in one more tool span.
-  if (String(tool).startsWith("(merged")) return undefined;
+  if (wordOf(tool).startsWith("(merged")) return undefined;
   if (declared.includes("tool") || declared.includes("execute_tool")) return "tool";
   if (declared.includes("agent") || declared.includes("invoke_agent")) return "agent";
   if (declared.some((name) => MODEL_OPERATION.test(name))) return "model";
@@ -125,7 +125,7 @@ export function inputOf(span: Span): Message[] {
     spelledOut(span, "gen_ai.prompt"),
     objectsOf(request.contents),
     span.events.flatMap(({ name, attributes }) => {
-      const role = /^gen_ai\.(system|user)\.message$/.exec(String(name))?.[1];
+      const role = /^gen_ai\.(system|user)\.message$/.exec(wordOf(name))?.[1];
       const content = attributes.get("content");
       return role ? [{ role, content: Array.isArray(decoded(content)) ? decoded(content) : content }] : [];
     }),

@@ -1,6 +1,6 @@
 /** Takes spans out of their envelopes: OTLP/JSON, Tempo, Jaeger, and the flat lists that SDKs write. */
 import { checkNesting } from "../../facts/fields.ts";
-import { type Fields, fieldsOf, isFields, nameOf, objectsOf } from "../values.ts";
+import { type Fields, fieldsOf, isFields, nameOf, objectsOf, wordOf } from "../values.ts";
 
 export interface Span {
   trace: string;
@@ -36,8 +36,9 @@ function unwrap(value: unknown): unknown {
   const [type = "", inner] = Object.entries(value)[0] ?? [];
   const { values } = fieldsOf(inner);
   if (type.startsWith("array")) return objectsOf(values).map(unwrap);
-  if (type.startsWith("kvlist")) return Object.fromEntries(objectsOf(values).map((e) => [e.key, unwrap(e.value)]));
-  return type.startsWith("int") ? Number(inner) : inner;
+  if (type.startsWith("kvlist"))
+    return Object.fromEntries(objectsOf(values).map((e) => [wordOf(e.key), unwrap(e.value)]));
+  return type.startsWith("int") ? Number(nameOf(inner)) : inner;
 }
 
 /** Some exporters nest what the conventions name with dots. */
@@ -52,7 +53,7 @@ function attributesOf(raw: Fields): Map<string, unknown> {
   const given = raw.attributes ?? raw.tags ?? raw.fields;
   const attributes = new Map<string, unknown>();
   const add = (name: string, value: unknown): void => addAttribute(attributes, name, value, 8);
-  for (const { key, value } of objectsOf(given)) add(String(key), unwrap(value));
+  for (const { key, value } of objectsOf(given)) add(wordOf(key), unwrap(value));
   for (const [key, value] of Object.entries(fieldsOf(given))) add(key, value);
   for (const key of Object.keys(raw)) if (key.startsWith("attributes.")) add(key.slice("attributes.".length), raw[key]);
   return attributes;
@@ -60,12 +61,12 @@ function attributesOf(raw: Fields): Map<string, unknown> {
 
 /** Exporters count in seconds down to nanoseconds, and a date's size tells which. */
 function milliseconds(time: unknown): number | undefined {
-  if (Array.isArray(time)) return Number(time[0]) * 1e3 + Number(time[1]) / 1e6;
+  if (Array.isArray(time)) return Number(nameOf(time[0])) * 1e3 + Number(nameOf(time[1])) / 1e6;
   if (typeof time === "string" && !/^[\d.]+$/.test(time)) {
     const belowMilliseconds = Number(`0.${/\.\d{3}(\d+)/.exec(time)?.[1] ?? 0}`);
     return Date.parse(time) + belowMilliseconds || undefined;
   }
-  const count = Number(time);
+  const count = Number(nameOf(time));
   if (!(count > 0)) return undefined;
   return count > 1e17 ? count / 1e6 : count > 1e14 ? count / 1e3 : count > 1e11 ? count : count * 1e3;
 }
@@ -74,7 +75,7 @@ function errorOf(raw: Fields, attributes: Span["attributes"], events: Span["even
   const status = fieldsOf(raw.status);
   const code = status.code ?? status.status_code ?? raw.status_code ?? attributes.get("otel.status_code") ?? raw.status;
   const type = attributes.get("error.type");
-  if (code !== 2 && !/error/i.test(nameOf(code) ?? "") && attributes.get("error") !== true && !type) return undefined;
+  if (code !== 2 && !/error/i.test(wordOf(code)) && attributes.get("error") !== true && !type) return undefined;
   const thrown = events.find((event) => event.name === "exception")?.attributes;
   const message = status.message ?? status.description ?? raw.status_message;
   const text = message || attributes.get("otel.status_description") || thrown?.get("exception.message");
@@ -96,10 +97,10 @@ function spanOf(raw: Fields, id: string): Span {
   const trace = raw.traceId ?? raw.traceID ?? raw.trace_id ?? fieldsOf(raw.context).trace_id ?? raw["context.trace_id"];
   const parent = raw.parent ?? raw.parentSpanContext ?? objectsOf(raw.references)[0];
   return {
-    trace: nameOf(trace) ?? "",
+    trace: wordOf(trace),
     id,
     parent: nameOf(raw.parentSpanId ?? raw.parent_span_id ?? raw.parent_id) ?? idOf(fieldsOf(parent)),
-    name: nameOf(raw.name ?? raw.operationName) ?? "",
+    name: wordOf(raw.name ?? raw.operationName),
     start,
     end: end ?? (typeof raw.duration === "number" ? start + raw.duration / 1e3 : undefined),
     attributes,
