@@ -1,5 +1,5 @@
 /** What a guarded call costs through the library: early and late in a task, and on small and large inputs. */
-import { createGuard } from "../dist/index.js";
+import { createGuard, memoryStore } from "../dist/index.js";
 import { bestOf, report } from "./support/report.ts";
 import { EMAIL, policyWithRules } from "./support/rules.ts";
 
@@ -7,7 +7,7 @@ const TEMPLATE = {
   repeatedLowValue: { tools: ["pay"], field: "amount", calls: 1e9, total: 1e12, each: 500, then: "block" },
 };
 const policy = { ...policyWithRules(0), templates: TEMPLATE };
-const guard = createGuard({ policy });
+const guard = createGuard({ policy, store: memoryStore() });
 
 /** A task whose `next` makes one more call of a mixed workload. */
 async function workload(agent: string): Promise<() => Promise<unknown>> {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as cedar from "@cedar-policy/cedar-wasm/nodejs";
 import { PolicyEngine } from "@microsoft/agent-governance-sdk";
-import { createGuard, parsePolicy, ruleEvaluator } from "../dist/index.js";
+import { createGuard, memoryStore, parsePolicy, ruleEvaluator } from "../dist/index.js";
 import { report } from "./support/report.ts";
 import { EMAIL, HIT, MISS, policyWithRules, thresholds } from "./support/rules.ts";
 
@@ -48,7 +48,7 @@ function chainbrakeWith(count: number): Stops {
 }
 
 async function guardedEmail(count: number): Promise<Stops> {
-  const task = await createGuard({ policy: policyWithRules(count) }).startTask({
+  const task = await createGuard({ policy: policyWithRules(count), store: memoryStore() }).startTask({
     prompt: "Handle the renewal ticket.",
   });
   const tools = task.wrap({

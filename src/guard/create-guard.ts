@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
+import { ChainbrakeError } from "../errors.ts";
 import { readPolicy } from "../files/read-policy.ts";
 import { memoryStore } from "../ledger/memory-store.ts";
+import type { Store } from "../ledger/types.ts";
 import { type PolicyDocument, parsePolicy } from "../policy/index.ts";
 import { guardOver } from "./guard.ts";
 import { localBackend } from "./local-backend.ts";
@@ -19,6 +21,19 @@ function load(policy: Source): PolicyDocument {
   return paths ? readPolicy(paths) : parsePolicy([{ name: "policy", text: JSON.stringify(policy, null, 2) }]);
 }
 
+/** What outlives a task would be lost at a restart, so memory must then be chosen and not fallen into. */
+function defaultStore({ limits, tools }: PolicyDocument): Store {
+  const limit = limits.find(({ per }) => !per.includes("task"));
+  const tool = Object.keys(tools).find((name) => tools[name]?.place);
+  if (!limit && !tool) return memoryStore();
+  const cause = limit ? `The limit ${limit.id} counts` : `The tool ${tool} has a place, whose labels last`;
+  throw new ChainbrakeError(
+    "INVALID_USAGE",
+    `${cause} across tasks, so the guard needs a store that survives a restart. ` +
+      'Pass store: await openStore("chainbrake.db"), or store: memoryStore() in a test.',
+  );
+}
+
 /**
  * Makes a guard. A broken policy throws INVALID_POLICY.
  *
@@ -33,7 +48,8 @@ export function createGuard(options: GuardOptions): LocalGuard {
   const paths = pathsOf(options.policy)?.map((path) => resolve(path));
   const watched = options.watch ? paths : undefined;
   const stamp = stampOf(watched ?? []);
-  const backend = localBackend({ ...options, store: options.store ?? memoryStore(), policy: load(options.policy) });
+  const document = load(options.policy);
+  const backend = localBackend({ ...options, store: options.store ?? defaultStore(document), policy: document });
 
   function reload(policy: Source = paths ?? options.policy): string {
     backend.setPolicy(load(policy));

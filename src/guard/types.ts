@@ -22,7 +22,7 @@ export type * from "./backend-types.ts";
 export interface GuardOptions extends LiveOptions {
   /** A policy file, several that combine, or the same content as an object. */
   policy: string | readonly string[] | object;
-  /** Default: a store in memory, which ends with the process. */
+  /** Default: a store in memory, which ends with the process. Required if the policy keeps anything across tasks. */
   store?: Store;
   /** Default: `default`. */
   tenant?: string;

@@ -125,6 +125,8 @@ test("bad input fails closed, naming the cause", async () => {
     [() => createGuard({ policy: POLICY, mode: "monitr" as never }), "options.mode must be one of"],
     [() => createGuard({ policy: POLICY, store: Promise.resolve() as never }), "await"],
     [() => createGuard({ policy: { ...POLICY, limit: [] } }), "limits"],
+    [() => createGuard({ policy: POLICY }), "The limit refunds counts across tasks, so the guard needs a store"],
+    [() => createGuard({ policy: { tools: { save: { effect: "write", place: "key" } } } }), "save has a place"],
   ];
   for (const [attempt, cause] of attempts) {
     await expect((async () => attempt())()).rejects.toMatchObject({

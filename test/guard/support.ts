@@ -1,5 +1,5 @@
 import { expect, onTestFinished, vi } from "vitest";
-import { CallStoppedError, createGuard, type GuardOptions } from "../../src/index.ts";
+import { CallStoppedError, createGuard, type GuardOptions, memoryStore } from "../../src/index.ts";
 
 export const POLICY = {
   version: 1,
@@ -25,7 +25,7 @@ export const ANYONE = { name: "reviewer" };
 export async function setUp(options: Partial<GuardOptions> = {}) {
   const clock = { seconds: 0 };
   const now = () => Date.UTC(2027, 0, 4) + clock.seconds * 1000;
-  const guard = createGuard({ policy: POLICY, now, approvalLifetimeMs: 60_000, ...options });
+  const guard = createGuard({ policy: POLICY, now, approvalLifetimeMs: 60_000, store: memoryStore(), ...options });
   // A test's store is closed by its kit.
   if (!options.store) onTestFinished(() => guard.close());
   const mocks = {

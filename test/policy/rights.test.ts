@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createGuard } from "../../src/index.ts";
+import { createGuard, memoryStore } from "../../src/index.ts";
 import { ROOT } from "../support/cli.ts";
 
-const guarded = () => createGuard({ policy: join(ROOT, "examples/policies/agents.yaml") });
+const guarded = () => createGuard({ policy: join(ROOT, "examples/policies/agents.yaml"), store: memoryStore() });
 const SUPPORT = { agent: "support", principal: "helpdesk" };
 const REFUND = { order: "o-1", amount: 5 };
 
