@@ -22,6 +22,8 @@ const AMBIGUOUS_URL = /[\\\p{Cc}]|^[^/]*\/\/[^/?#]*(?:\s|@[^/?#]*@)|[\s,;|][a-z]
 const AMBIGUOUS_PATH = /%(?:2f|5c|25|00)|\.\.|%2e/i;
 const ACCOUNT = /^[@#+]?[^@<>:\p{C}]{1,128}$/u;
 const MAX_MAILBOX_LIST = 2048;
+/** The longest name that DNS resolves, with its trailing dot. */
+const MAX_HOST = 254;
 
 const unparsed = (text: string): Address => ({ kind: "unparsed", canonical: `?${text}`, text });
 const withoutTrailingDot = (host: string): string => (host.endsWith(".") ? host.slice(0, -1) : host);
@@ -36,7 +38,7 @@ function parseMailbox(text: string): Address | undefined {
 
 function parseUrl(text: string): Address {
   const url = AMBIGUOUS_URL.test(text) ? null : URL.parse(text);
-  if (!url?.hostname) return unparsed(text);
+  if (!url?.hostname || url.hostname.length > MAX_HOST) return unparsed(text);
   const host = withoutTrailingDot(url.hostname.toLowerCase());
   const scheme = url.protocol === "http:" || url.protocol === "https:" ? "" : url.protocol;
   const user = url.username || url.password ? `${url.username}:${url.password}@` : "";

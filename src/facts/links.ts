@@ -16,7 +16,7 @@ let linkify: LinkifyIt | undefined;
 
 /** The link finder is slow on prose, so it sees only the words that could hold a link. */
 function* candidateWords(text: string): Generator<string> {
-  for (let from = 0; ; ) {
+  for (let from = 0, end = 0; ; ) {
     CANDIDATE.lastIndex = from;
     const match = CANDIDATE.exec(text);
     if (!match) return;
@@ -24,10 +24,10 @@ function* candidateWords(text: string): Generator<string> {
     const suffix = match[1]?.toLowerCase();
     if (suffix && suffix !== "xn" && !TLD_SET.has(suffix)) continue;
     let start = match.index;
-    while (start > 0 && text.charCodeAt(start - 1) > 32) start--;
+    while (start > end && text.charCodeAt(start - 1) > 32) start--;
     SPACE.lastIndex = from;
-    from = SPACE.exec(text)?.index ?? text.length;
-    yield text.slice(start, from);
+    from = end = SPACE.exec(text)?.index ?? text.length;
+    yield text.slice(start, end);
   }
 }
 

@@ -7,7 +7,8 @@ import { passwordKey, passwordsIn } from "./passwords.ts";
 import { isInternal, keyOf, type Projector } from "./projector.ts";
 import type { Phrase, PromptFact } from "./types.ts";
 
-const QUOTED = /(`{3,}|~{3,})[\s\S]*?(?:\1|$(?![\s\S]))|^[ \t]*>.*$/gm;
+/** A closing fence is tried only where a run of its marks starts, which keeps the search linear. */
+const QUOTED = /(([`~])\2{2,})[\s\S]*?(?:(?<!\2)\1|$(?![\s\S]))|^[ \t]*>.*$/gm;
 const IN_QUOTES = /^[([]?["'`“‘«](.+)["'`”’»][)\].,;:!?]{0,3}$/u;
 const OPENING = /^["'`“‘«([{<*]{1,4}/u;
 const CLOSING = /(?:['’]s)?["'`”’»)\]}>*.,;:!?。，]{0,5}$/u;
