@@ -5,7 +5,7 @@ import type { CallFact, CheckpointFact, ResultFact } from "../facts/types.ts";
 import { chargesOf } from "./charges.ts";
 import { carriedBy, lentBy, linkedTo, originOf, withInstructions } from "./context.ts";
 import { spend } from "./grants.ts";
-import { land, takeOff } from "./in-flight.ts";
+import { land, noteDone, takeOff } from "./in-flight.ts";
 import { CLEAN, incomplete, join, type Lineage, labelled } from "./lineage.ts";
 import { labelsAt, markPlaces } from "./places.ts";
 import { noteAuthors, noteVouches, noteWritten } from "./provenance.ts";
@@ -43,6 +43,7 @@ function move(state: State, call: CallRecord, from: CallState, to: CallState): v
     if (after && call.leaves) markPlaces(state, call.writesPlaces ?? [], call.leaves, after === "plan");
   }
   if (isInFlight(from) !== isInFlight(to)) (isInFlight(to) ? takeOff : land)(state, taskOnRecord(state), call);
+  if (to === "succeeded") noteDone(state, call);
 }
 
 /** Gives the run what the step's `seq` and `after` bring, and returns it. */
@@ -75,6 +76,7 @@ export function foldCall(state: State, call: CallFact, step: Step | undefined): 
     repeatable: call.repeatable,
     keyed: call.keyed,
     operation: call.operation,
+    once: call.once,
     readsPlaces: call.readsPlaces,
     writesPlaces: call.writesPlaces,
     hosts: call.hosts,

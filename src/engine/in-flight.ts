@@ -43,3 +43,14 @@ export function land(state: State, task: TaskFact | undefined, call: Repeatable)
   if (known.attempts > 1) table.set(key, { ...known, attempts: known.attempts - 1 });
   else table.delete(key);
 }
+
+type Attempt = Pick<CallFact, "id" | "keyed" | "once" | "operation">;
+type Done = Pick<Attempt, "id" | "keyed">;
+
+/** The attempt that already had the effect of an operation that is meant once. */
+export const doneBefore = (state: State, { once, operation }: Attempt): Done | undefined =>
+  once && (state.task.get(`done:${operation}`) as Done | undefined);
+
+export function noteDone(state: State, { id, keyed, once, operation }: Attempt): void {
+  if (once) state.task.set(`done:${operation}`, { id, keyed });
+}

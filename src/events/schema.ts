@@ -119,6 +119,7 @@ export const eventSchema = z.discriminatedUnion(
       after: optional(listOf(id)),
       turn: optional(id),
       operation: optional(id),
+      once: optional(z.boolean("must be true or false")),
       step: optional(id),
       state: optional(oneOf(CALL_STATES)),
       output: z.unknown().optional(),

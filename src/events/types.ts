@@ -93,6 +93,8 @@ export interface CallEvent {
   turn?: string;
   /** Attempts at one operation share this name. */
   operation?: string;
+  /** The host may retry `operation` without having heard that it succeeded, so such an attempt is a duplicate. */
+  once?: boolean;
   /** The workflow step, for a PolicyVersion document's scope. */
   step?: string;
   /** ISO 8601, with an offset. */

@@ -119,6 +119,7 @@ function addRetryKeys({ digester }: Projector, fact: CallFact, event: CallEvent,
   if (key !== undefined) fact.keyed = fact.request;
   if (event.operation !== undefined) fact.operation = digester.digest(`${effect} ${event.operation}`);
   else if (fact.keyed) fact.operation = fact.keyed;
+  if (event.once && fact.repeatable && fact.operation) fact.once = true;
 }
 
 function without(value: unknown, [first, ...rest]: string[], dotted?: string): unknown {

@@ -90,6 +90,8 @@ export interface CallFact {
   keyed?: string;
   /** Shared by the attempts that count as one call. */
   operation?: string;
+  /** Once an attempt at `operation` has succeeded, another is a duplicate. */
+  once?: true;
 
   destinations: Destination[];
   controls?: Control[];

@@ -117,7 +117,7 @@ const EVENTS = new Map(
     call: event(
       "call",
       { id: name, tool: name, args },
-      { ...ordered, after: names, turn: name, operation: name, state: anything, unlabelled: flag },
+      { ...ordered, after: names, turn: name, operation: name, once: flag, state: anything, unlabelled: flag },
     ),
     result: event("result", { id: name, state: oneOf(...OUTCOMES) }, { run: name, output: anything }),
     checkpoint: event("checkpoint", { id: name }, ordered),

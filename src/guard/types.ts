@@ -71,7 +71,8 @@ export interface TaskOptions extends Omit<TaskEvent, "type" | "task" | "tenant">
   id?: string;
 }
 
-export interface CallRequest extends Pick<CallEvent, "tool" | "after" | "turn" | "operation" | "step" | "unlabelled"> {
+export interface CallRequest
+  extends Pick<CallEvent, "tool" | "after" | "turn" | "operation" | "once" | "step" | "unlabelled"> {
   /** Default: a random one. */
   id?: string;
   args: object;
