@@ -47,7 +47,10 @@ const listOf =
   (check: Check): Check =>
   (value) =>
     Array.isArray(value) ? each([...value], check) : " must be a list";
-const amounts: Check = (value) => (isFields(value) ? each(Object.values(value), amount) : " must be an object");
+const mapOf =
+  (check: Check): Check =>
+  (value) =>
+    isFields(value) ? each(Object.values(value), check) : " must be an object";
 
 /** An unknown key is an error, so that a misspelt bound never passes silently. */
 function shape(required: Record<string, Check>, optional: Record<string, Check> = {}): Check {
@@ -90,7 +93,7 @@ const scope = shape(
     effects: listOf(oneOf(...EFFECTS)),
     destinations: listOf(text),
     resources: names,
-    totals: amounts,
+    totals: mapOf(amount),
     stateChanges: whole,
   },
 );
@@ -105,7 +108,10 @@ const declaration = {
   environment: name,
   workflow: name,
   host: oneOf("hook", "proxy"),
-  workspace: shape({ root: text }, { home: text, internal: listOf(text) }),
+  workspace: shape(
+    { root: text },
+    { home: text, internal: listOf(text), remotes: mapOf(text), protected: listOf(text), sealed: listOf(text) },
+  ),
 };
 const ordered = { run: name, seq: whole, step: name, output: anything };
 

@@ -32,9 +32,9 @@ export class Conversation {
     const { host, principal, notes, workspaceAt } = options;
     this.#options = options;
     this.#payload = payload;
-    const { root, home, internal, ...present } = workspaceAt(payload.cwd);
-    this.#declaration = { host: "hook", agent: host, principal, workspace: { root, home, internal } };
-    this.#present = present;
+    const workspace = workspaceAt(payload.cwd);
+    this.#declaration = { host: "hook", agent: host, principal, workspace };
+    this.#present = { remotes: workspace.remotes, protected: workspace.protected, sealed: workspace.sealed };
     this.#task = notes.get(`task ${payload.session_id}`) ?? payload.session_id;
   }
 

@@ -1,4 +1,5 @@
 /** The event that a host gives its hook. Hosts add fields often, so only those that are used are checked. */
+import { randomUUID } from "node:crypto";
 import { ChainbrakeError } from "../errors.ts";
 import { type Fields, isFields } from "../facts/fields.ts";
 
@@ -37,5 +38,7 @@ export function toToolPayload(payload: Payload): ToolPayload {
   const { tool_input } = payload;
   const tool_name = textAt(payload, "tool_name");
   if (!isFields(tool_input)) throw invalidEvent("needs `tool_input`, as an object");
-  return { ...payload, tool_name, tool_input, tool_use_id: textAt(payload, "tool_use_id") };
+  // Without an id a result cannot find its call, so it is recorded as a further one.
+  const tool_use_id = payload.tool_use_id === undefined ? randomUUID() : textAt(payload, "tool_use_id");
+  return { ...payload, tool_name, tool_input, tool_use_id };
 }

@@ -11,7 +11,7 @@ const withGuardOptions = (command: Command): Command =>
     .addOption(policyOption("policy file, beside the host's built-in pack; repeat to combine"))
     .option("--approval-lifetime <duration>", "how long a request can be approved and used (default: 1h)")
     .option("--server <url>", "use this service and its policy, in place of --db")
-    .option("--token-file <file>", "holds the service's agent token");
+    .option("--token-file <file>", "holds an agent token of the service, made with --group hooks");
 
 export function register(program: Command): void {
   const hook = program

@@ -13,6 +13,8 @@ import type { Telemetry } from "../telemetry.ts";
 import type { Caller, Ledger } from "../types.ts";
 
 const MAX_PLANNED_CALLS = 1000;
+/** An admin puts a coding agent's token in this group, so that its hook can describe the workspace. */
+const HOOK_GROUP = "hooks";
 
 const plan = z.strictObject({
   task: schemas.name,
@@ -20,9 +22,11 @@ const plan = z.strictObject({
 });
 
 export function eventRoutes({ backend }: Ledger, ownership: Ownership, telemetry: Telemetry): Route[] {
-  async function declare({ name, role, tenant }: Caller, event: TaskEvent): Promise<Answer> {
-    if (role === "agent" && (event.host || event.workspace)) {
-      throw forbidden('"host" and "workspace" loosen the policy, so an agent\'s token cannot declare them.');
+  async function declare({ name, role, tenant, groups }: Caller, event: TaskEvent): Promise<Answer> {
+    if (role === "agent" && !groups.includes(HOOK_GROUP) && (event.host || event.workspace)) {
+      throw forbidden(
+        `"host" and "workspace" loosen the policy, so an agent's token cannot declare them without --group ${HOOK_GROUP}.`,
+      );
     }
     const answer = await backend.submit(tenant, { ...event, agent: name });
     ownership.remember(tenant, event.task, name);
