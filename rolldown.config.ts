@@ -4,6 +4,7 @@ import manifest from "./package.json" with { type: "json" };
 const peers = Object.keys((manifest as { peerDependencies?: object }).peerDependencies ?? {});
 const isPeer = (id: string): boolean => peers.some((name) => id === name || id.startsWith(`${name}/`));
 const isPackage = (id: string): boolean => /^[@a-z]/.test(id);
+const RARELY_USED_BY_HOOK = ["js-yaml", "entities/decode"];
 
 export default defineConfig([
   {
@@ -21,11 +22,28 @@ export default defineConfig([
     external: isPackage,
     output: { dir: "dist", chunkFileNames: "library/[name]-[hash].js" },
   },
-  // The command line carries its dependencies: a hook starts a process for every call.
+  // The command line carries its dependencies, so that it starts fast.
   {
     input: { bin: "src/cli/bin.ts" },
     platform: "node",
     external: isPeer,
     output: { dir: "dist", chunkFileNames: "cli/[name]-[hash].js" },
+  },
+  // A hook starts a process for every call, so it is one script whose compiled code can be kept: see hooks/launch.ts.
+  {
+    input: { main: "src/hooks/main.ts" },
+    platform: "node",
+    external: (id) => isPeer(id) || RARELY_USED_BY_HOOK.includes(id),
+    preserveEntrySignatures: "allow-extension",
+    output: {
+      dir: "dist/hook",
+      cleanDir: true,
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      codeSplitting: { groups: [{ name: "main", tags: ["$initial"] }] },
+      // ASCII is read faster.
+      minify: { codegen: { asciiOnly: true } },
+    },
   },
 ]);

@@ -1,15 +1,15 @@
 #!/usr/bin/env node
-import { isHost } from "../hooks/types.ts";
+import { launch } from "../hooks/launch.ts";
 
 const [command, host, ...flags] = process.argv.slice(2);
+const wantsHelp = flags.includes("--help") || flags.includes("-h");
 
-// An old Node must get as far as this check, so everything else is imported after it.
+// An old Node must get as far as this check, so everything else is loaded after it.
 if (Number.parseInt(process.versions.node, 10) < 24) {
   console.error(`chainbrake needs Node 24 or later, and this is Node ${process.versions.node}.`);
   process.exitCode = 2;
-} else if (command === "hook" && isHost(host) && !flags.includes("--help") && !flags.includes("-h")) {
-  const { runHook } = await import("../hooks/main.ts");
-  await runHook(host, flags);
+} else if (command === "hook" && (host === "claude-code" || host === "codex") && !wantsHelp) {
+  await launch(host, flags);
 } else {
   const { run } = await import("./program.ts");
   await run(process.argv);

@@ -58,10 +58,9 @@ export function destinationsOf(
   content: string[],
 ): Destination[] {
   if (labels.effect === "read") {
-    const isSafe = hostMatcher(projector.policy.safeToFetch);
     return toDestinations(
       projector,
-      named.filter((address) => address.kind !== "url" || !isSafe(address)),
+      named.filter((address) => address.kind !== "url" || !hostMatcher(projector.policy.safeToFetch)(address)),
     );
   }
   const destinations = toDestinations(projector, named);

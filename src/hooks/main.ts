@@ -4,7 +4,8 @@ import { ChainbrakeError } from "../errors.ts";
 import { connect } from "./connect.ts";
 import { parseFlags } from "./flags.ts";
 import { handleHookEvent, isHandled } from "./handle.ts";
-import { removeStaleNotes } from "./own-files.ts";
+import type { CompiledCode } from "./launch.ts";
+import { keepCompiled, removeStaleNotes } from "./own-files.ts";
 import { invalidEvent, toPayload } from "./payload.ts";
 import { refusalFor } from "./replies.ts";
 import { checkServerNames } from "./servers.ts";
@@ -32,14 +33,15 @@ function readEvent(): unknown {
   }
 }
 
-async function answer(host: Host, args: string[], event: unknown): Promise<HookReply> {
+async function answer(host: Host, args: string[], event: unknown, code: CompiledCode): Promise<HookReply> {
   const flags = parseFlags(args);
   if (!isHandled(event)) return {};
-  const { hook_event_name: name, cwd } = toPayload(event);
+  const { hook_event_name: name, cwd, tool_name } = toPayload(event);
   const options = await connect(host, flags);
   const reply = await handleHookEvent(options, event);
   await options.backend.close();
   if (name === "SessionStart") removeStaleNotes();
+  keepCompiled(code, [name, tool_name === "Bash", flags.policy !== undefined].join());
   // A session's start cannot be blocked, but each prompt can.
   if (host === "claude-code" && ["SessionStart", "UserPromptSubmit"].includes(name)) checkServerNames(cwd);
   return reply;
@@ -50,7 +52,7 @@ function finish(reply: HookReply, exitCode: number): never {
   process.exit(exitCode);
 }
 
-export async function runHook(host: Host, args: string[]): Promise<never> {
+export async function runHook(host: Host, args: string[], code: CompiledCode): Promise<never> {
   let event: unknown;
   function refuse(error: unknown): never {
     const reason = `chainbrake could not judge this, so it refuses. ${error instanceof Error ? error.message : error}`;
@@ -66,7 +68,7 @@ export async function runHook(host: Host, args: string[]): Promise<never> {
       `The ledger gave no answer in ${DEADLINE_MS / 1000} seconds.`,
     );
     setTimeout(refuse, Math.max(1, DEADLINE_MS - process.uptime() * 1000), late);
-    return finish(await answer(host, args, event), 0);
+    return finish(await answer(host, args, event, code), 0);
   } catch (error) {
     return refuse(error);
   }

@@ -1,8 +1,6 @@
 export const HOSTS = ["claude-code", "codex"] as const;
 export type Host = (typeof HOSTS)[number];
 
-export const isHost = (name: unknown): name is Host => HOSTS.includes(name as Host);
-
 /** What a hook prints. `{}` is no objection: "allow" would skip the host's own permission prompt. */
 export interface HookReply {
   continue?: false;

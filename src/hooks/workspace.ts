@@ -13,8 +13,8 @@ const PUBLIC_REGISTRIES = ["https://registry.npmjs.org", "https://pypi.org/simpl
 
 /** Empty for anything but a small plain file. */
 function textOf(file: string): string {
-  const stats = existsSync(file) && statSync(file);
-  return stats && stats.isFile() && stats.size <= MAX_SETTINGS_BYTES ? readFileSync(file, "utf8") : "";
+  const stats = existsSync(file) ? statSync(file) : undefined;
+  return stats?.isFile() && stats.size <= MAX_SETTINGS_BYTES ? readFileSync(file, "utf8") : "";
 }
 
 function repositoryRoot(directory: string, home: string): string | undefined {

@@ -87,8 +87,8 @@ export function interpretCall(
   const activity = startActivity(setting, workspace, args);
   describe(args, activity);
   const { returns, reads, instructions } = activity;
-  const isSafe = hostMatcher(setting.safeToFetch);
-  const to = [...activity.sends, ...[...activity.fetches].filter((url) => !isSafe(parseAddress(url)))];
+  const isSafe = (url: string): boolean => hostMatcher(setting.safeToFetch)(parseAddress(url));
+  const to = [...activity.sends, ...[...activity.fetches].filter((url) => !isSafe(url))];
   const secret = returns.has("secret");
   const effect = effectOf(activity);
   // A copy of a credential is carried too, so that its new place is marked.
