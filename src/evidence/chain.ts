@@ -1,4 +1,5 @@
 /** Reads one tenant's hash chain in order, checking each link and replaying each record. */
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Table } from "../engine/types.ts";
 import { type Head, NO_HEAD, type Query, type StoredRecord } from "../ledger/database.ts";
 import { PRUNED, recordScope, SHARED, storedName, unescapeName } from "../ledger/names.ts";
@@ -8,7 +9,7 @@ import type { LedgerRecord } from "../ledger/types.ts";
 import { Policies } from "./policies.ts";
 import { applyRows, type RowList, type Tally, TaskReplay } from "./replay.ts";
 
-const PAGE_RECORDS = 500;
+const PAGE_RECORDS = 200;
 /** `later` lets the replay drop a task after its last record, which is what bounds its memory. */
 const PAGE = `
   SELECT seq, scope, body, hash, (
@@ -100,6 +101,8 @@ export class Chain {
         yield link;
       }
       if (page.length < PAGE_RECORDS) return await this.#checkHead();
+      // SQLite answers at once, so a service would decide nothing until its export was over.
+      await nextTurn();
     }
   }
 

@@ -143,19 +143,31 @@ eachDatabase(({ name, open, newDatabase }) => {
     await expect(exportBundle(location, { task: "arc" })).rejects.toThrow(/not whole/);
   });
 
-  test("a ledger in use verifies, monitored calls and all", async () => {
+  test("a ledger in use verifies, monitored calls and all, and decisions go on meanwhile", async () => {
     const location = await newDatabase();
     const guard = createGuard({ policy: ARC_POLICY, store: await open(location), mode: "monitor" });
     const task = await guard.startTask({ agent: "clerk" });
     await Promise.all(Array.from({ length: 600 }, (_, index) => task.authorize(payment(index))));
     let isBusy = true;
+    let paid = 0;
     const load = (async () => {
-      while (isBusy) await task.call(payment(1), () => "paid");
+      while (isBusy) await task.call(payment(1), () => paid++);
     })();
     const result = await verifyLedger(location).finally(() => (isBusy = false));
+    expect(paid).toBeGreaterThan(0);
     await load;
     expect(result.problems).toEqual([]);
     expect(result.decisions).toBeGreaterThanOrEqual(600);
+  });
+
+  test("a stored policy keeps the order of its globs", async () => {
+    const location = await newDatabase();
+    const tools = { "z*": { effect: "read" }, "*": { effect: "pay", amounts: ["amount"] } };
+    const task = await createGuard({ policy: { version: 1, tools }, store: await open(location) }).startTask();
+    expect((await task.authorize({ tool: "zip", args: { amount: 5 } })).answer.effect).toBe("read");
+    const [{ document }] = await direct(location, "SELECT document FROM policies");
+    expect(Object.keys(JSON.parse(document).tools)).toEqual(["z*", "*"]);
+    expect(await problems(location)).toBe("");
   });
 
   test("a bundle verifies alone, and fails once any one record is changed, removed or moved", async () => {
