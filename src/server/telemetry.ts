@@ -23,6 +23,7 @@ export class Telemetry {
   readonly #log: Logger;
   readonly #requests: Histogram<"route" | "status">;
   readonly #decisions: Counter<"decision">;
+  readonly #monitored: Counter<"decision">;
   readonly #findings: Counter<"code">;
 
   constructor(log: Logger, backend: LocalBackend) {
@@ -38,6 +39,12 @@ export class Telemetry {
     this.#decisions = new Counter({
       name: "chainbrake_decisions_total",
       help: "Decisions on calls and checkpoints.",
+      labelNames: ["decision"],
+      registers,
+    });
+    this.#monitored = new Counter({
+      name: "chainbrake_monitored_total",
+      help: "Events that went ahead, by the decision that would have stopped them.",
       labelNames: ["decision"],
       registers,
     });
@@ -72,6 +79,7 @@ export class Telemetry {
     const { task, id, tool, decision, monitored, codes, approval, repeat } = answer;
     if (repeat) return;
     if (type === "call" || type === "checkpoint") this.#decisions.inc({ decision });
+    if (monitored) this.#monitored.inc({ decision: monitored });
     for (const code of codes) this.#findings.inc({ code });
     const level = stops(monitored ?? decision) ? "info" : "debug";
     const fields = { tenant, caller: name, task, type, id, tool, decision, monitored, codes, approval: approval?.id };
