@@ -95,7 +95,7 @@ test("bad usage exits 2 and creates nothing; a file that is no ledger or bundle 
   expect(readdirSync(cwd)).toEqual(before);
 });
 
-test.each(["ledger", "evidence"])("the commands in docs/%s.md work", async (page) => {
+test.each(["operating", "evidence"])("the commands in docs/%s.md work", async (page) => {
   const { cwd } = await folderWithLedger();
   const blocks = [...readFileSync(join(ROOT, `docs/${page}.md`), "utf8").matchAll(/```sh\n(.*?)```/gs)];
   const script = `chainbrake() { "$NODE" "$BIN" "$@"; }\n${blocks.map(([, block]) => block).join("")}`;
