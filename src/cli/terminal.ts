@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { styleText } from "node:util";
+import { INVISIBLE } from "../invisible.ts";
 
 type Style = (text: string) => string;
 
@@ -17,8 +18,6 @@ export const yellow = style("yellow");
 export const blue = style("blue");
 export const magenta = style("magenta");
 export const cyan = style("cyan");
-
-const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Spells out control and invisible characters, so that text from a trace cannot steer the terminal or hide. */
 export function safeText(text: string): string {

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { ChainbrakeError } from "../errors.ts";
 import { DECISIONS, type PolicyDocument } from "../policy/index.ts";
+import { chainText } from "../reach/chain-text.ts";
 import { reach } from "../reach/index.ts";
 import type { Authenticated, Ledger } from "../server/types.ts";
 import { IMPORTED } from "./imported.ts";
@@ -9,7 +10,7 @@ import { caseOf } from "./regression-case.ts";
 import { searchTasks, searchTrail } from "./search.ts";
 import { readTask, saveTriage } from "./task-record.ts";
 import { RANGES, trendsOf } from "./trends.ts";
-import { type Overview, type SavedCase, TRIAGE_CAUSES } from "./types.ts";
+import { type Overview, type ReachView, type SavedCase, TRIAGE_CAUSES } from "./types.ts";
 
 export { consoleFiles } from "./files.ts";
 
@@ -42,10 +43,12 @@ async function storedPolicy({ store }: Ledger, hash: string): Promise<PolicyDocu
   return JSON.parse(text);
 }
 
-async function policyInForce(ledger: Ledger, tenant: string): Promise<PolicyDocument> {
+async function reachOf(ledger: Ledger, tenant: string): Promise<ReachView> {
+  const hash = ledger.backend.policyHash;
   // The guard stores a policy on its first transaction under it.
   await ledger.backend.task(tenant, "");
-  return storedPolicy(ledger, ledger.backend.policyHash);
+  const found = reach(await storedPolicy(ledger, hash));
+  return { ...found, capabilities: found.capabilities.map((one) => ({ ...one, chain: chainText(one) })) };
 }
 
 async function overviewOf({ backend, store }: Ledger, tenant: string): Promise<Overview> {
@@ -80,6 +83,8 @@ async function triage(ledger: Ledger, tenant: string, by: string, body: unknown)
 
 /** The console's own views, mounted at `/v1/console` for reviewers and admins. */
 export function consoleApi(ledger: Ledger): Hono<Authenticated> {
+  // Working it out holds up the agents' calls, so it is done once for a policy.
+  let reached: { hash: string; view: ReachView } | undefined;
   return new Hono<Authenticated>()
     .get("/overview", async (c) => c.json(await overviewOf(ledger, c.var.caller.tenant)))
     .get("/tasks", async (c) =>
@@ -96,7 +101,11 @@ export function consoleApi(ledger: Ledger): Hono<Authenticated> {
       const { range } = checked(rangeSchema, c.req.query());
       return c.json(await trendsOf(ledger, c.var.caller.tenant, range));
     })
-    .get("/reach", async (c) => c.json(reach(await policyInForce(ledger, c.var.caller.tenant))))
+    .get("/reach", async (c) => {
+      const hash = ledger.backend.policyHash;
+      if (reached?.hash !== hash) reached = { hash, view: await reachOf(ledger, c.var.caller.tenant) };
+      return c.json(reached.view);
+    })
     .post("/triage", async (c) => {
       const { tenant, name } = c.var.caller;
       return c.json(await triage(ledger, tenant, name, await c.req.json().catch(() => undefined)));

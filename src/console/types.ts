@@ -5,6 +5,7 @@ import type { CallState, Effect, Label } from "../events/types.ts";
 import type { CallFact } from "../facts/types.ts";
 import type { Approval, TaskSummary } from "../guard/backend-types.ts";
 import type { Decision } from "../policy/types.ts";
+import type { Capability, Reach } from "../reach/types.ts";
 
 export const TRIAGE_CAUSES = ["outside_influence", "missing_rule", "legitimate_flow", "analysis_error"] as const;
 export type TriageCause = (typeof TRIAGE_CAUSES)[number];
@@ -107,4 +108,13 @@ export interface SavedCase {
   reproduces: boolean;
   /** It passes under the recorded policy. */
   passes: boolean;
+}
+
+export interface CapabilityView extends Omit<Capability, "chain"> {
+  /** In words, since the events can run to thousands. */
+  chain: string;
+}
+
+export interface ReachView extends Omit<Reach, "capabilities"> {
+  capabilities: CapabilityView[];
 }

@@ -1,4 +1,5 @@
 /** The permission graph and its capabilities, for people. */
+import { chainText } from "../../reach/chain-text.ts";
 import { ONLY_AGENT } from "../../reach/graph.ts";
 import type { Capability, GraphEdge, Reach, UnusedRights } from "../../reach/types.ts";
 import { bold, dim, green, red, safeText } from "../terminal.ts";
@@ -35,20 +36,6 @@ function agentLines({ nodes, edges }: Reach): string[] {
     );
     return [bold(safeText(name)), ...rows, ""];
   });
-}
-
-/** A run of calls to one tool is shown once, with its count. */
-function chainText({ chain }: Capability): string {
-  const agents = new Map(chain.flatMap((event) => (event.type === "delegate" ? [[event.run, event.agent]] : [])));
-  const steps: { text: string; times: number }[] = [];
-  for (const event of chain) {
-    if (event.type !== "call") continue;
-    const text = event.run ? `${event.tool} (by ${agents.get(event.run)})` : event.tool;
-    const last = steps.at(-1);
-    if (last?.text === text) last.times++;
-    else steps.push({ text, times: 1 });
-  }
-  return steps.map(({ text, times }) => (times > 1 ? `${text} × ${times}` : text)).join(" → ");
 }
 
 function capabilityLines(capability: Capability): string[] {

@@ -10,16 +10,25 @@ tools:
   read_internal_doc: { effect: read, returns: [private], resource: documents }
   read_order:        { effect: read, returns: [private], readers: [customer], resource: orders }
   list_customers:    { effect: read, returns: [private], resource: customers }
-  read_vault:        { effect: read, returns: [secret], resource: vault }
   check_stock:       { effect: read, resource: stock }
   draft_reply:       { effect: draft }
   send_email:        { effect: send, to: [to] }
   export_customers:  { effect: write, amounts: [record_count] }
-  refund:            { effect: pay, ids: [order], amounts: [amount], idempotencyKey: key }
   pay:               { effect: pay, to: [payee], ids: [payee], amounts: [amount], idempotencyKey: key }
 limits:
   - { id: payments-per-task, tools: [pay], sum: amount, max: 4000, then: require_approval, approvers: finance }
   - { id: mails-per-task, tools: [send_email], max: 5 }
+agents:
+  support-agent:
+    principals: [helpdesk]
+    tools: [read_ticket, read_order, read_internal_doc, check_stock, draft_reply, send_email]
+  research-agent:
+    principals: [purchasing]
+    tools: [fetch_page, read_internal_doc, check_stock, send_email]
+    delegatesTo: [billing-agent]
+  billing-agent:
+    principals: [accounts]
+    tools: [list_customers, export_customers, pay]
 `;
 
 type Calls = Parameters<typeof callsOf>[1];

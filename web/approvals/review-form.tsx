@@ -1,0 +1,90 @@
+import { Check, X } from "lucide-react";
+import { useState } from "react";
+import type { Approval, Review } from "../../src/guard/types.ts";
+import { type Action, post, useCaller } from "../lib/api.ts";
+import { amount } from "../lib/format.ts";
+import { Codes } from "../ui/badges.tsx";
+import { Notice } from "../ui/screens.tsx";
+import { Text } from "../ui/text.tsx";
+
+export function ReviewForm({
+  approval: { id, kind, findings, approvers },
+  action,
+}: {
+  approval: Approval;
+  action: Action;
+}) {
+  const { groups } = useCaller();
+  const [note, setNote] = useState("");
+  const [more, setMore] = useState<Pick<Review, "clearDestination" | "further">>({});
+  const lacking = approvers.filter((group) => !groups.includes(group));
+  if (lacking.length > 0) {
+    return (
+      <Notice tone="neutral">
+        Only a member of <Text mono>{lacking.join(" and ")}</Text> can answer this.
+      </Notice>
+    );
+  }
+
+  const codes = [...new Set(findings.map(({ code }) => code))];
+  const limits = new Map(findings.flatMap(({ rule, needs }) => (needs === undefined ? [] : [[rule, needs]])));
+  const answer = (review: Omit<Review, "by">) =>
+    action.run(() => post(`approvals/${encodeURIComponent(id)}`, { ...review, note: note.trim() || undefined }));
+
+  return (
+    <>
+      <p>
+        Approving lifts <Codes codes={codes} most={codes.length} /> for this {kind}, once
+        {findings.some(({ standing }) => standing) && ". A finding about the task's input then stays lifted"}.
+      </p>
+      {findings.some(({ destination }) => destination) && (
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={more.clearDestination ?? false}
+            onChange={({ target }) => setMore({ ...more, clearDestination: target.checked })}
+          />
+          Also clear the destination for the rest of this task
+        </label>
+      )}
+      {Array.from(limits, ([rule, needs]) => (
+        <label key={rule} className="check wraps">
+          Also allow
+          <input
+            inputMode="decimal"
+            size={8}
+            value={more.further?.rule === rule ? more.further.amount : ""}
+            onChange={({ target }) =>
+              setMore({ ...more, further: target.value ? { rule, amount: target.value.trim() } : undefined })
+            }
+          />
+          <span>
+            past <Text>{rule}</Text> in this task <span className="quiet">(this call takes {amount(needs)})</span>
+          </span>
+        </label>
+      ))}
+      <label className="field">
+        Note (optional)
+        <textarea rows={2} maxLength={4000} value={note} onChange={({ target }) => setNote(target.value)} />
+      </label>
+      <div className="row">
+        <button
+          type="button"
+          className="button primary"
+          disabled={action.isBusy}
+          onClick={() => answer({ decision: "approve", ...more })}
+        >
+          <Check /> Approve
+        </button>
+        <button
+          type="button"
+          className="button"
+          disabled={action.isBusy}
+          onClick={() => answer({ decision: "reject" })}
+        >
+          <X /> Reject
+        </button>
+      </div>
+    </>
+  );
+}
