@@ -48,7 +48,8 @@ function tracedSubmit(backend: Backend, tracer: Tracer): Backend["submit"] {
     try {
       answer = await backend.submit(tenant, event, options);
     } catch (error) {
-      // Not its message, which may quote the input.
+      // An event that failed its checks has no field that is safe to copy, and any error's message may quote it.
+      if (error instanceof ChainbrakeError && error.code === "INVALID_EVENT") throw error;
       spanWith({
         "error.type": error instanceof ChainbrakeError ? error.code : "_OTHER",
         "gen_ai.tool.name": event.type === "call" ? event.tool : undefined,

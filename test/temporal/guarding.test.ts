@@ -219,6 +219,23 @@ describe.skipIf(skipTemporal)("on one worker", () => {
       expect(keyed.ran).toEqual(["pay", "pay", "pay"]);
     });
 
+    test("a workflow that is reset keeps its task, and does not pay again unasked", async () => {
+      const run = await play([refund(400)]);
+      await run.results();
+      const { events } = await run.handle.fetchHistory();
+      await run.client.workflowService.resetWorkflowExecution({
+        namespace: "default",
+        workflowExecution: { workflowId: run.handle.workflowId },
+        workflowTaskFinishEventId: events.find((event) => event.workflowTaskCompletedEventAttributes).eventId,
+        requestId: crypto.randomUUID(),
+      });
+      const request = await run.request();
+      expect(request.findings).toMatchObject([{ code: "DUPLICATE_EFFECT_RISK" }]);
+      await run.guard.approvals.reject(request.id, { by: FINANCE });
+      await run.client.workflow.getHandle(run.handle.workflowId).result();
+      expect(run.ran).toEqual(["refund"]);
+    });
+
     test("a local activity's attempts count as one call, across a durable back-off", async () => {
       const options = { localRetryThreshold: "1ms", retry: { initialInterval: "50ms" } };
       const during = ({ attempt }) => attempt === 1 && Promise.reject(new Error("connection reset"));

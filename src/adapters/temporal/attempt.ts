@@ -1,5 +1,5 @@
 /** One attempt at a tool activity: decided, reserved, run and recorded. */
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { CompleteAsyncError, type Context, type Info } from "@temporalio/activity";
 import { ApplicationFailure } from "@temporalio/common";
 import type { ActivityExecuteInput } from "@temporalio/worker";
@@ -12,12 +12,15 @@ import { fromHeader, misuse, type Origin, pauseFailure } from "./protocol.ts";
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const PROCESS_ID = randomBytes(4).toString("hex");
+let attempts = 0;
+
 function requestOf(info: Info, args: unknown[], { operation }: Origin): CallRequest {
   const { activityType: tool, workflowExecution, activityId, attempt } = info;
   // A second argument would reach the tool unjudged.
   if (args.length > 1) throw misuse(`The tool ${tool} must take its arguments as one object.`);
   // Attempt numbers come round again, after a reset or for a local activity whose worker died.
-  const id = `${workflowExecution?.runId}:${activityId}:${attempt}:${randomUUID().slice(0, 8)}`;
+  const id = `${workflowExecution?.runId}:${activityId}:${attempt}:${PROCESS_ID}${attempts++}`;
   // `once`, since Temporal also retries a success that it never heard of.
   return { id, tool, args: args[0] ?? {}, operation, once: true };
 }
@@ -70,7 +73,7 @@ export async function guardAttempt(
 
   let lost: Promise<unknown> | undefined;
   const lose = (): Promise<unknown> => (lost ??= permit.lost().catch(ignore));
-  const timer = setTimeout(lose, Math.min(deadline - Date.now(), LONGEST_TIMER_MS));
+  const timer = setTimeout(lose, Math.min(deadline - Date.now(), LONGEST_TIMER_MS)).unref();
   let output: unknown;
   try {
     output = await next(input);

@@ -97,6 +97,9 @@ export async function endTask(): Promise<void> {
   await guard["chainbrake.endTask"](requirePlace());
 }
 
+/** Not an activity's or a child's id, which code may choose and use twice, nor `runId`, which a reset changes. */
+const nameOf = ({ seq }: { seq: number }): string => `${workflowInfo().originalExecutionRunId}:${seq}`;
+
 async function scheduleGuarded<
   Input extends Pick<ActivityInput, "activityType" | "args" | "headers" | "options" | "seq">,
 >(input: Input, next: (input: Input) => Promise<unknown>, scheduleAgain: () => Promise<unknown>): Promise<unknown> {
@@ -105,8 +108,7 @@ async function scheduleGuarded<
   // A model chooses the names of tools.
   if (isGuardActivity(input.activityType)) throw misuse(`${input.activityType} is not a tool.`);
   if (!here) return await next(input);
-  // Not the activity id, which code may choose and use twice.
-  const operation = operations.get(input.args) ?? `${workflowInfo().runId}:${input.seq}`;
+  const operation = operations.get(input.args) ?? nameOf(input);
   try {
     return await next({ ...input, headers: withHeader(input.headers, { ...here, operation }) });
   } catch (error) {
@@ -149,7 +151,7 @@ export function interceptors(): WorkflowInterceptors {
           ),
         async startChildWorkflowExecution(input, next) {
           if (!place) return await next(input);
-          const run = `${input.workflowType}:${workflowInfo().runId}:${input.seq}`;
+          const run = `${input.workflowType}:${nameOf(input)}`;
           const delegation = chosenDelegation.getStore() ?? {};
           await guard["chainbrake.delegate"](place, run, delegation);
           children.set(input.options.workflowId, { run, delegation });
