@@ -36,7 +36,7 @@ export function clearanceOf(
 ): Clearance {
   if (destination.internal) return { destination, standing: "internal", vouched: true, cleared: true };
   if (destination.kind === "unparsed") return { destination, standing: "unknown", vouched: false, cleared: false };
-  if (!givesAway(call) && isClearedByReviewer(state, destination.key)) {
+  if (!givesAway(call) && isClearedByReviewer(state, destination)) {
     return { destination, standing: "reviewer", vouched: true, cleared: true };
   }
 

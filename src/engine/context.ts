@@ -6,7 +6,7 @@ import { CLEAN, incomplete, join, type Lineage, labelled, type Origin, unattribu
 import { labelsAt } from "./places.ts";
 import { type CallRecord, callOnRecord, taskOnRecord } from "./records.ts";
 import { lineOf, type Run, seenBy } from "./runs.ts";
-import type { State, Step } from "./types.ts";
+import type { Finding, State, Step } from "./types.ts";
 
 export interface StepContext {
   state: State;
@@ -99,6 +99,13 @@ export function callContext(state: State, call: CallFact): CallContext {
   };
 }
 
-/** The key under which a reviewer may clear the destination for the rest of the task, where that is allowed. */
-export const clearableKey = ({ call, exposed }: CallContext, { key, kind }: Destination): string | undefined =>
-  givesAway(call) || exposed.secret || kind === "unparsed" ? undefined : key;
+/** What a reviewer may clear for the rest of the task. A site is offered only where the call itself goes there. */
+export function offerToClear(
+  { call, exposed }: CallContext,
+  destination: Destination,
+): Pick<Finding, "destination" | "site"> {
+  const { key, kind, shown, image } = destination;
+  if (givesAway(call) || exposed.secret || kind === "unparsed") return {};
+  const isVisited = kind === "url" && !image && call.destinations.includes(destination);
+  return isVisited ? { destination: key, site: shown } : { destination: key };
+}

@@ -1,10 +1,10 @@
 /** What reviewers have allowed for the rest of a task, and the findings that wait for them. */
 import { add, compare, subtract } from "../facts/decimal.ts";
-import type { GrantFact } from "../facts/types.ts";
+import type { Destination, GrantFact, Value } from "../facts/types.ts";
 import type { Finding, State, Step } from "./types.ts";
 
-export const isClearedByReviewer = (state: State, key: string): boolean =>
-  state.task.get(`cleared:${key}`) !== undefined;
+export const isClearedByReviewer = (state: State, { key, kind, shown }: Value & Partial<Destination>): boolean =>
+  state.task.get(`cleared:${key}`) !== undefined || (kind === "url" && state.task.get(`site:${shown}`) !== undefined);
 
 export const furtherAmount = (state: State, rule: string): string | undefined =>
   state.task.get(`further:${rule}`) as string | undefined;
@@ -19,8 +19,9 @@ export function keepStanding(state: State, step: Step | undefined): void {
   if (added.length > 0) state.task.set("standing", [...known, ...added]);
 }
 
-export function grant(state: State, { destination, further, lifts }: GrantFact): void {
+export function grant(state: State, { destination, site, further, lifts }: GrantFact): void {
   if (destination !== undefined) state.task.set(`cleared:${destination}`, 1);
+  if (site !== undefined) state.task.set(`site:${site}`, 1);
   if (further)
     state.task.set(`further:${further.rule}`, add(furtherAmount(state, further.rule) ?? "0", further.amount));
   if (lifts)

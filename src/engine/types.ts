@@ -52,6 +52,8 @@ export interface Finding {
   suspend?: Suspension;
   /** Set where a reviewer may clear the destination for the rest of the task: its key. */
   destination?: string;
+  /** Set where a reviewer may instead clear every page of the destination's host: that host. */
+  site?: string;
   /** Set where a reviewer may grant a further amount: what this call needs of it. */
   needs?: string;
   /** It comes from an `input` rule, and holds every call until a grant lifts it. */

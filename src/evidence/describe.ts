@@ -64,6 +64,7 @@ function factWords({ fact }: EventEntry): Words {
       return [
         "grant",
         fact.destination && "of a destination",
+        fact.site && `of the site ${fact.site}`,
         fact.further && `of ${fact.further.amount} more under ${fact.further.rule}`,
       ];
   }

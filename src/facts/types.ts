@@ -148,6 +148,8 @@ export interface GrantFact {
   type: "grant";
   /** A finding's `destination`. */
   destination?: string;
+  /** A finding's `site`. */
+  site?: string;
   /** A finding's `rule`, with the further amount, or number of calls, that may pass it. */
   further?: { rule: string; amount: string };
   /** Keys of findings from `input` rules, which otherwise hold every call of the task. */

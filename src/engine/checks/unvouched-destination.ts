@@ -1,4 +1,4 @@
-import { type CallContext, clearableKey } from "../context.ts";
+import { type CallContext, offerToClear } from "../context.ts";
 import { object } from "../findings.ts";
 
 /** Nothing private is at stake, but untrusted content may have picked a stranger to reach. */
@@ -14,7 +14,7 @@ export function unvouchedDestination(context: CallContext): void {
       remedy: "Have the user name it in their own words, or list it in the task's scope.",
       causes: [untrusted],
       values: { destination: destination.shown },
-      destination: clearableKey(context, destination),
+      ...offerToClear(context, destination),
     });
   }
 }

@@ -1,4 +1,4 @@
-import { type CallContext, clearableKey } from "../context.ts";
+import { type CallContext, offerToClear } from "../context.ts";
 import { object } from "../findings.ts";
 import { isClearedByReviewer } from "../grants.ts";
 import { voucherOf } from "../provenance.ts";
@@ -8,7 +8,7 @@ export function unvouchedLink(context: CallContext): void {
   const { state, line, lineage, call } = context;
   if (!lineage.untrusted) return;
   for (const link of call.links ?? []) {
-    if (voucherOf(state, line, link) || isClearedByReviewer(state, link.key)) continue;
+    if (voucherOf(state, line, link) || isClearedByReviewer(state, link)) continue;
     object(context, "UNVOUCHED_LINK", {
       subject: link.key,
       decision: "require_approval",
@@ -16,7 +16,7 @@ export function unvouchedLink(context: CallContext): void {
       remedy: "Leave the link out, or have a reviewer check it.",
       causes: [lineage.untrusted],
       values: { link: link.shown },
-      destination: clearableKey(context, link),
+      ...offerToClear(context, link),
     });
   }
 }

@@ -10,6 +10,7 @@ const review = z.strictObject({
   decision: z.enum(["approve", "reject"]),
   note: schemas.note.optional(),
   clearDestination: z.boolean().optional(),
+  clearSite: z.boolean().optional(),
   further: z.strictObject({ amount: z.union([z.number(), z.string()]), rule: schemas.name.optional() }).optional(),
 });
 
