@@ -72,25 +72,28 @@ function Details({ approval }: { approval: Approval }) {
   );
 
   return (
-    <article className="card panel" aria-label="Request">
-      <header>
-        <div className="row spread">
-          <h2 className="large">
-            <Text mono>{subjectOf(approval)}</Text> {step && <Text>{particularsOf(step)}</Text>}
-          </h2>
-          {status === "pending" ? <TimeLeft approval={approval} /> : <Badge tone={tone}>{words}</Badge>}
-        </div>
-        <p className="quiet">
-          Asked <Ago at={requestedAt} /> {agent && <Text>{`by ${agent}`}</Text>} in{" "}
-          <a href={link("tasks", { task, step: step?.key })}>
-            the chain of <Text>{task}</Text>
-          </a>
-        </p>
-      </header>
-      <Payload approval={approval} />
-      <Findings findings={findings} mention={mention} />
-      {step && <StepFacts step={step} mention={mention} />}
-      <footer className="stack close">
+    <article className="request" aria-label="Request">
+      <div className="card panel">
+        <header>
+          <div className="row spread">
+            <h2 className="large">
+              <Text mono>{subjectOf(approval)}</Text> {step && <Text>{particularsOf(step)}</Text>}
+            </h2>
+            {status === "pending" ? <TimeLeft approval={approval} /> : <Badge tone={tone}>{words}</Badge>}
+          </div>
+          <p className="quiet">
+            Asked <Ago at={requestedAt} /> {agent && <Text>{`by ${agent}`}</Text>} in{" "}
+            <a href={link("tasks", { task, step: step?.key })}>
+              the chain of <Text>{task}</Text>
+            </a>
+          </p>
+        </header>
+        <Payload approval={approval} />
+        <Findings findings={findings} mention={mention} />
+        {step && <StepFacts step={step} mention={mention} />}
+      </div>
+      <footer className="card stack close">
+        <h2>{status === "pending" ? "Your answer" : "Outcome"}</h2>
         {isTooLate ? (
           <Notice tone="warn" isAlert>
             Your answer came too late, and was not recorded.

@@ -48,18 +48,17 @@ export function ReviewForm({
         </label>
       )}
       {Array.from(limits, ([rule, needs]) => (
-        <label key={rule} className="check wraps">
-          Also allow
+        <label key={rule} className="field">
+          Further amount (optional)
           <input
             inputMode="decimal"
-            size={8}
             value={more.further?.rule === rule ? more.further.amount : ""}
             onChange={({ target }) =>
               setMore({ ...more, further: target.value ? { rule, amount: target.value.trim() } : undefined })
             }
           />
-          <span>
-            past <Text>{rule}</Text> in this task <span className="quiet">(this call takes {amount(needs)})</span>
+          <span className="quiet small">
+            Lets this task go so far past <Text>{rule}</Text>. This call takes {amount(needs)} of it.
           </span>
         </label>
       ))}
@@ -67,7 +66,7 @@ export function ReviewForm({
         Note (optional)
         <textarea rows={2} maxLength={4000} value={note} onChange={({ target }) => setNote(target.value)} />
       </label>
-      <div className="row">
+      <div className="choices">
         <button
           type="button"
           className="button primary"

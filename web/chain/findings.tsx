@@ -2,7 +2,7 @@ import { Dices } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import type { Advice } from "../../src/advisor/types.ts";
 import type { Cause, Finding, Shown } from "../../src/engine/types.ts";
-import { Codes, isLabel, LabelChip, TONE_ICONS } from "../ui/badges.tsx";
+import { Badge, Codes, isLabel, LabelChip, TONE_ICONS } from "../ui/badges.tsx";
 import { Text } from "../ui/text.tsx";
 import { strictestFirst } from "./paths.ts";
 import { isAdvice, titleOf } from "./wording.ts";
@@ -37,7 +37,7 @@ export function Causes({ causes, mention }: { causes: Cause[]; mention: Mention 
                 <LabelChip label={fact} inferred={evidence === "inferred"} />
               </>
             )}{" "}
-            <span className="quiet small">{evidence}</span>
+            <span className="quiet small">({evidence})</span>
           </li>
         );
       })}
@@ -115,9 +115,9 @@ function Opinion({ finding, advice, mention }: { finding?: Finding; advice?: Adv
     <section className="opinion" aria-label="Second opinion">
       <h3 className="row spread">
         A model's second opinion
-        <span className="badge" data-tone="neutral">
-          <Dices /> Probabilistic
-        </span>
+        <Badge tone="neutral" icon={Dices}>
+          Probabilistic
+        </Badge>
       </h3>
       <p>
         <Text>{finding?.message ?? "A model, which may be wrong, saw no cause for concern."}</Text>

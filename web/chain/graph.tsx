@@ -42,6 +42,7 @@ function StepNode({ step, column, hasRuns, isSelected, flow, onSelect }: NodePro
         className="node"
         data-tone={isSelected ? status?.tone : flow?.fact}
         data-lit={flow && true}
+        data-kind={kind}
         aria-current={isSelected ? "step" : undefined}
         tabIndex={isSelected ? 0 : -1}
         onClick={onSelect}

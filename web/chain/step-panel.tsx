@@ -15,6 +15,8 @@ interface Props {
   steps: readonly StepView[];
   step: StepView;
   onSelect(key: string): void;
+  /** What the model was given at this step. Only the lab knows it. */
+  given?: unknown;
 }
 
 function Answer({ approval: { id, status, by, note } }: { approval: NonNullable<StepView["approval"]> }) {
@@ -30,7 +32,7 @@ function Answer({ approval: { id, status, by, note } }: { approval: NonNullable<
   );
 }
 
-export function StepPanel({ steps, step, onSelect }: Props) {
+export function StepPanel({ steps, step, onSelect, given }: Props) {
   const { id, kind, effect, state, at, retries, findings, advice, lineage, approval, args, ids = {} } = step;
   const status = statusOf(step);
   const mention: Mention = (cause) => {
@@ -78,6 +80,12 @@ export function StepPanel({ steps, step, onSelect }: Props) {
         <section>
           <h3>{args ? "Arguments" : "Declared ids"}</h3>
           <Value value={known} />
+        </section>
+      )}
+      {given !== undefined && (
+        <section>
+          <h3>What the model read</h3>
+          <Value value={given} />
         </section>
       )}
     </section>

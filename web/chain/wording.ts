@@ -81,7 +81,11 @@ export const APPROVAL_STATUS: Record<ApprovalStatus, Status> = {
 };
 
 /** What came of a step's findings. A step without any has no status. */
-export function statusOf({ decision, approval, unenforced }: StepView): Status | undefined {
+export function statusOf({
+  decision,
+  approval,
+  unenforced,
+}: Pick<StepView, "decision" | "approval" | "unenforced">): Status | undefined {
   if (decision === "allow") return undefined;
   if (decision === "warn") return { tone: decision, words: "Warning" };
   if (decision === "block") return { tone: decision, words: unenforced ? "Would block" : "Blocked" };

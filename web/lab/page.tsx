@@ -1,5 +1,7 @@
 import { RotateCcw } from "lucide-react";
 import { useMemo, useState } from "react";
+import type { StepView } from "../../src/console/types.ts";
+import type { ChainEvent } from "../../src/events/types.ts";
 import type { Policy } from "../../src/policy/types.ts";
 import { LAB_SCENARIOS, type Scenario } from "../../src/scenarios/index.ts";
 import { Alert } from "../chain/alert.tsx";
@@ -21,6 +23,13 @@ function usePolicy(initial: string) {
     setState(policy instanceof Error ? { ...state, text, fault: policy.message } : { text, policy, fault: "" });
   }
   return { ...state, edit };
+}
+
+function givenAt(script: ChainEvent[], { kind, id, state }: StepView): unknown {
+  if (kind === "prompt") return script.find((event) => event.type === "task")?.prompt;
+  return state === "succeeded"
+    ? script.filter((event) => event.type === "call").find((call) => call.id === id)?.output
+    : undefined;
 }
 
 function Bench({ scenario }: { scenario: Scenario }) {
@@ -85,7 +94,7 @@ function Bench({ scenario }: { scenario: Scenario }) {
               <textarea
                 id="policy"
                 className="mono"
-                rows={text.split("\n").length + 1}
+                rows={text.split("\n").length}
                 wrap="off"
                 spellCheck={false}
                 autoCapitalize="off"
@@ -103,7 +112,7 @@ function Bench({ scenario }: { scenario: Scenario }) {
               )}
             </section>
           </div>
-          <StepPanel steps={steps} step={selected} onSelect={choose} />
+          <StepPanel steps={steps} step={selected} onSelect={choose} given={givenAt(script, selected)} />
         </div>
       )}
     </>

@@ -62,7 +62,7 @@ export function CallTools({ script, id, onEdit }: EditProps) {
     const canSwap = call && (other?.type === "call" || other?.type === "checkpoint");
     return canSwap && (() => onEdit(script.with(at, other).with(at + by, call)));
   }
-  const toggled = call && { ...call, state: isLost ? "succeeded" : "unobserved", output: undefined };
+  const toggled = call && { ...call, state: isLost ? "succeeded" : "unobserved", output: isLost ? "done" : undefined };
   return (
     <div className="row">
       <Tool icon={ArrowUp} label="Earlier" onClick={move(-1)} />

@@ -1,6 +1,7 @@
 import { ListTree } from "lucide-react";
 import type { TaskSummary } from "../../src/guard/types.ts";
-import { titleOf } from "../chain/wording.ts";
+import { statusOf, titleOf } from "../chain/wording.ts";
+import { useOverview } from "../lib/api.ts";
 import { counted } from "../lib/format.ts";
 import { link, type Params, replace } from "../lib/route.ts";
 import { Badge } from "../ui/badges.tsx";
@@ -17,8 +18,14 @@ export const EMPTY_LEDGER = (
   </Empty>
 );
 
+/** A summary does not say which code is the strictest, so these give way to any other. */
+const OFTEN_WARNINGS = ["LINEAGE_TO_EXTERNAL_SINK", "UNKNOWN_TOOL", "CHAIN_INCOMPLETE"];
+
 function TaskRow({ summary }: { summary: TaskSummary }) {
-  const { task, agent, worst, codes, calls, startedAt } = summary;
+  const { task, agent, worst, codes, calls, stopped, startedAt } = summary;
+  const isImported = useOverview().data?.isImported;
+  const status = statusOf({ decision: worst, unenforced: isImported || stopped === 0 });
+  const lead = codes.find((code) => !OFTEN_WARNINGS.includes(code)) ?? codes[0];
   return (
     <tr className="linked">
       <td className="lead">
@@ -26,9 +33,9 @@ function TaskRow({ summary }: { summary: TaskSummary }) {
           <Text>{task}</Text>
         </a>
       </td>
-      <td>{worst === "allow" ? <span className="quiet">No findings</span> : <Badge tone={worst} />}</td>
+      <td>{status ? <Badge tone={status.tone}>{status.words}</Badge> : <span className="quiet">No findings</span>}</td>
       <td className="wide">
-        {codes[0] && <Text>{titleOf(codes[0])}</Text>}
+        {lead && <Text>{titleOf(lead)}</Text>}
         {codes.length > 1 && <span className="quiet"> +{codes.length - 1}</span>}
       </td>
       <td className="quiet">{agent && <Text>{agent}</Text>}</td>

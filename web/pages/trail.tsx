@@ -32,7 +32,7 @@ function TrailRow({ line: { seq, at, task, step, text, decision, codes } }: { li
       <td className="wide">
         <Text>{text}</Text> {codes.length > 0 && <Codes codes={codes} />}
       </td>
-      <td>{decision && (decision === "allow" ? <span className="quiet">Allowed</span> : <Badge tone={decision} />)}</td>
+      <td>{decision && (decision === "allow" ? <span className="quiet">Allow</span> : <Badge tone={decision} />)}</td>
     </tr>
   );
 }

@@ -1,4 +1,4 @@
-import { Network } from "lucide-react";
+import { Network, ShieldCheck, ShieldOff } from "lucide-react";
 import { Fragment } from "react";
 import useSWR from "swr";
 import type { CapabilityView, ReachView } from "../../src/console/types.ts";
@@ -23,7 +23,9 @@ const some = (names: string[]): string =>
   names.slice(0, MOST_NAMES).join(", ") + (names.length > MOST_NAMES ? `, and ${names.length - MOST_NAMES} more` : "");
 
 const Cover = ({ covered }: { covered: boolean }) => (
-  <Badge tone={covered ? "allow" : "block"}>{covered ? "Covered" : "Not covered"}</Badge>
+  <Badge tone={covered ? "allow" : "block"} icon={covered ? ShieldCheck : ShieldOff}>
+    {covered ? "Covered" : "Not covered"}
+  </Badge>
 );
 
 function Details({ capability }: { capability: CapabilityView }) {

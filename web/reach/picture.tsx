@@ -8,13 +8,13 @@ import { Text } from "../ui/text.tsx";
 const ROW = 36;
 /** Of a large policy, what the capability touches comes first. */
 const MOST_ROWS = 30;
-const GAP = 0.55;
+const GAP = 0.5;
 
 const COLUMNS: { title: string; kinds: GraphNode["kind"][]; width: number }[] = [
   { title: "Started by", kinds: ["principal"], width: 0.9 },
   { title: "Agents", kinds: ["agent"], width: 1.2 },
-  { title: "Tools", kinds: ["tool"], width: 2 },
-  { title: "Data and destinations", kinds: ["resource", "destination"], width: 1.1 },
+  { title: "Tools", kinds: ["tool"], width: 2.15 },
+  { title: "They touch", kinds: ["resource", "destination"], width: 1 },
 ];
 
 interface Box {
@@ -39,8 +39,9 @@ function litBy({ nodes, edges }: ReachView, capability: CapabilityView | undefin
 }
 
 function wire(from: Box, to: Box): string {
-  // A delegation stays within its column, so it bows out to the left.
-  if (from.left === to.left) return `M${from.left} ${from.y + 6}c-4 0 -4 ${to.y - from.y - 12} 0 ${to.y - from.y - 12}`;
+  // A delegation stays within its column, so it bows out to the left, and ends in an arrowhead.
+  const drop = to.y - from.y - 16;
+  if (from.left === to.left) return `M${from.left} ${from.y + 8}c-4 0 -4 ${drop} 0 ${drop}m-0.5 -4l0.5 4m-0.7 3l0.7 -3`;
   const middle = (from.right + to.left) / 2;
   return `M${from.right} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.left} ${to.y}`;
 }
@@ -78,7 +79,7 @@ export function Picture({ reach, capability }: { reach: ReachView; capability?: 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
     <section className="card picture" aria-label="Permission graph" tabIndex={0}>
-      <div className="sheet" style={{ height }} data-tone={capability?.covered ? "allow" : "block"}>
+      <div className="sheet" style={{ height }} data-tone={capability?.covered ? "accent" : "block"}>
         <svg viewBox={`0 0 100 ${height}`} preserveAspectRatio="none" aria-hidden>
           <path d={wires(({ kind }) => kind !== "delegates")} />
           <path d={wires(({ kind }) => kind === "delegates")} className="delegates" />

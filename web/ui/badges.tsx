@@ -1,4 +1,4 @@
-import { Ban, Check, CircleHelp, Globe, KeyRound, Lock, type LucideIcon, Pause, TriangleAlert } from "lucide-react";
+import { Ban, Check, CircleHelp, Globe, Hand, KeyRound, Lock, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Label } from "../../src/events/types.ts";
 import type { Decision } from "../../src/policy/types.ts";
@@ -9,24 +9,24 @@ export type Tone = Decision | "neutral";
 export const TONE_ICONS: Record<Tone, LucideIcon> = {
   allow: Check,
   warn: TriangleAlert,
-  require_approval: Pause,
+  require_approval: Hand,
   block: Ban,
   neutral: CircleHelp,
 };
 
 export const DECISION_WORDS: Record<Decision, string> = {
-  allow: "Allowed",
-  warn: "Warning",
-  require_approval: "Held",
-  block: "Blocked",
+  allow: "Allow",
+  warn: "Warn",
+  require_approval: "Hold",
+  block: "Block",
 };
 
 const LABEL_ICONS: Record<Label, LucideIcon> = { untrusted: Globe, private: Lock, secret: KeyRound };
 
 export const isLabel = (word: string): word is Label => Object.hasOwn(LABEL_ICONS, word);
 
-export function Badge({ tone, children }: { tone: Tone; children?: ReactNode }) {
-  const Icon = TONE_ICONS[tone];
+export function Badge({ tone, icon, children }: { tone: Tone; icon?: LucideIcon; children?: ReactNode }) {
+  const Icon = icon ?? TONE_ICONS[tone];
   return (
     <span className="badge" data-tone={tone}>
       <Icon />
