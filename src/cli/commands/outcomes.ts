@@ -3,7 +3,7 @@ import { dbOption } from "../options.ts";
 
 const actions = () => import("../live/outcomes.ts");
 
-const LIST = "chainbrake outcomes --db chainbrake.db";
+const LIST = "chainbrake outcomes list --db chainbrake.db";
 const RECONCILE = "chainbrake outcomes reconcile t-1 c3 failed --db chainbrake.db";
 
 export function register(program: Command): void {
