@@ -18,8 +18,8 @@ export function project(state: State, digester: Digester, event: ChainEvent): Fa
     case "task": {
       const { prompt, author, ...declared } = event;
       const task = withIntent(state.policy, declared);
-      if (prompt === undefined) return task;
-      return { ...task, prompt: projectPrompt({ ...projector, task }, MAIN_RUN, prompt, author) };
+      if (prompt === undefined && author === undefined) return task;
+      return { ...task, prompt: projectPrompt({ ...projector, task }, MAIN_RUN, prompt ?? "", author) };
     }
     case "prompt":
       return projectPrompt(projector, event.run ?? MAIN_RUN, event.text, event.author);
