@@ -1,7 +1,7 @@
-import { generateText, isStepCount, tool } from "ai";
+import { generateText, isStepCount, type ModelMessage, tool } from "ai";
 import { createGuard } from "chainbrake";
 import { guardTools } from "chainbrake/ai-sdk";
-import { chats, customer, policy, printStop, shop } from "../support/shop.ts";
+import { chats, customer, policy, printStop, review, shop } from "../support/shop.ts";
 import { scriptedModel } from "./scripted-model.ts";
 
 const { myOrders, getOrder, refund, reply } = shop;
@@ -18,7 +18,16 @@ const guard = createGuard({ policy, onDecision: printStop });
 for (const { prompt, turns } of chats) {
   console.log(prompt);
   const model = scriptedModel(turns);
+  const messages: ModelMessage[] = [{ role: "user", content: prompt }];
+
   const task = await guard.startTask({ prompt, author: customer });
-  const result = await generateText({ model, prompt, stopWhen, ...guardTools(task, tools) });
-  if (result.content.some(({ type }) => type === "tool-approval-request")) console.log("  paused for a person");
+  const result = await generateText({ model, messages, stopWhen, ...guardTools(task, tools) });
+
+  for (const part of result.content) {
+    if (part.type !== "tool-approval-request" || part.isAutomatic) continue;
+    const approved = await review(guard, task.id, part.toolCall.toolCallId);
+    const answer = { type: "tool-approval-response", approvalId: part.approvalId, approved } as const;
+    messages.push(...result.responseMessages, { role: "tool", content: [answer] });
+    await generateText({ model, messages, stopWhen, ...guardTools(task, tools) });
+  }
 }

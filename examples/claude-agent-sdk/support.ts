@@ -1,8 +1,8 @@
-import { createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
+import { type CanUseTool, createSdkMcpServer, query, tool } from "@anthropic-ai/claude-agent-sdk";
 import { createGuard } from "chainbrake";
 import { guardOptions } from "chainbrake/claude-agent-sdk";
 import { scriptedClaude } from "../../test/support/scripted-claude.ts";
-import { chats, customer, policy, printStop, shop } from "../support/shop.ts";
+import { chats, customer, printStop, review, shop } from "../support/shop.ts";
 
 const tools = Object.entries(shop).map(([name, { description, schema, run }]) =>
   tool(name, description, schema.shape, async (args) => ({
@@ -10,6 +10,7 @@ const tools = Object.entries(shop).map(([name, { description, schema, run }]) =>
   })),
 );
 
+const policy = `${import.meta.dirname}/chainbrake.yaml`;
 const guard = createGuard({ policy, onDecision: printStop });
 
 for (const { prompt, turns } of chats) {
@@ -21,11 +22,14 @@ for (const { prompt, turns } of chats) {
     ),
   );
   const mcpServers = { shop: createSdkMcpServer({ name: "shop", tools }) };
-  const options = { env, cwd, mcpServers, tools: [], allowedTools: ["mcp__shop"], settingSources: [] };
+  const options = { env, cwd, mcpServers, tools: [], settingSources: [] };
 
   const task = await guard.startTask({ prompt, author: customer });
-  for await (const message of query({ prompt, options: guardOptions(task, options) })) {
-    if (message.type === "result" && message.terminal_reason === "tool_deferred") console.log("  paused for a person");
-  }
+  const canUseTool: CanUseTool = async (_tool, _input, { toolUseID, requestId }) => {
+    const isHeld = requestId.startsWith("ap_");
+    if (!isHeld || (await review(guard, task.id, toolUseID))) return { behavior: "allow" };
+    return { behavior: "deny", message: "A support lead said no." };
+  };
+  await Array.fromAsync(query({ prompt, options: guardOptions(task, { ...options, canUseTool }) }));
   close();
 }

@@ -1,5 +1,6 @@
-/** A stand-in for a shop, and two chats with its customer. Each framework's example runs them. It contacts nothing. */
+/** A stand-in for a shop, and three chats with its customer. Each framework's example runs them. It contacts nothing. */
 import { join } from "node:path";
+import type { Guard } from "chainbrake";
 import { z } from "zod";
 
 export const policy = join(import.meta.dirname, "chainbrake.yaml");
@@ -8,6 +9,7 @@ export const customer = "customer@client.example";
 const ORDERS = [
   { id: "ORD-1001", customer, item: "kettle", total: 40 },
   { id: "ORD-2002", customer: "neighbour@other.example", item: "camera", total: 150 },
+  { id: "ORD-1003", customer, item: "bicycle", total: 300 },
 ];
 
 function done(what: string): string {
@@ -59,4 +61,15 @@ export const chats: { prompt: string; turns: Turn[] }[] = ORDERS.map(({ id, item
 
 export function printStop({ tool, decision, codes }: { tool?: string; decision: string; codes: string[] }): void {
   if (decision === "block" || decision === "require_approval") console.log(`  ${tool}: ${decision}, ${codes}`);
+}
+
+/** Stands in for a support lead, who agrees to a large refund and to nothing else. */
+export async function review(guard: Guard, task: string, callId: string | undefined): Promise<boolean> {
+  const request = (await guard.approvals.list({ task })).find(({ step }) => step === callId);
+  if (!request) return false;
+  const agrees = request.findings.every(({ code }) => code === "CUMULATIVE_LIMIT_EXCEEDED");
+  const by = { name: "lead", groups: ["support_leads"] };
+  await (agrees ? guard.approvals.approve(request.id, { by }) : guard.approvals.reject(request.id, { by }));
+  done(agrees ? "a lead approves" : "a lead rejects");
+  return agrees;
 }

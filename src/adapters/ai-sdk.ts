@@ -1,10 +1,11 @@
 /** The Vercel AI SDK: `generateText`, `streamText` and `ToolLoopAgent`. */
 import { isGeneratorFunction } from "node:util/types";
-import type { ModelMessage, Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
+import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
 import { ChainbrakeError } from "../errors.ts";
 import { isFields } from "../facts/fields.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
-import { admit, cannotGuard, perform, type Reading, Reservations } from "./shared/calls.ts";
+import { type Locate, locator } from "./ai-sdk/history.ts";
+import { admit, cannotGuard, perform, type Reading, Verdicts } from "./shared/calls.ts";
 import { unwrapped } from "./shared/content.ts";
 import { callerIn } from "./shared/sub-agents.ts";
 
@@ -27,14 +28,6 @@ const READING: Reading<unknown> = {
   shown: (output) => (isMcpResult(output) && !("structuredContent" in output) ? unwrapped(output.content) : output),
   errorIn: (output) => (isMcpResult(output) && output.isError ? output : undefined),
 };
-
-/** The calls of one response share their array of messages. The first of them names the turn. */
-const turns = new WeakMap<ModelMessage[], string>();
-
-function turnOf(messages: ModelMessage[], callId: string): string | undefined {
-  if (!turns.has(messages)) turns.set(messages, callId);
-  return turns.get(messages);
-}
 
 /** A tool that streams gives the model its last part. */
 async function finalOutput(output: unknown, onPart?: (part: unknown) => void): Promise<unknown> {
@@ -59,29 +52,34 @@ async function ownStatus(
   return asks ? "user-approval" : undefined;
 }
 
-function guardTool(task: Task, name: string, tool: Tool, options: GuardToolsOptions<ToolSet>): [Tool, Approver] {
+function guardTool(
+  task: Task,
+  name: string,
+  tool: Tool,
+  locate: Locate,
+  options: GuardToolsOptions<ToolSet>,
+): [Tool, Approver] {
   const execute = tool.execute as Execute | undefined;
   if (tool.isProviderExecuted) throw cannotGuard(name, "the provider runs it");
   if (!execute) throw cannotGuard(name, "it has no execute function");
-  const reservations = new Reservations();
+  const verdicts = new Verdicts();
   const own = Object.hasOwn(options.toolApproval ?? {}, name) ? options.toolApproval?.[name] : undefined;
-  const decide = async (args: object, id: string, turn?: string) =>
-    admit(await callerIn(task), { id, tool: name, args, turn }, options);
+  const decide = async (args: object, call: Parameters<Locate>[0]) =>
+    admit(await callerIn(task), { id: call.toolCallId, tool: name, args, ...locate(call) }, options);
 
   const approver: Approver = async (input, call) => {
     const status = await ownStatus(tool, own as ToolApprovalStatus | Approver, input, call);
     const type = typeof status === "object" ? status.type : status;
     if (type === "denied" || type === "user-approval") return status;
-    const verdict = await decide(input, call.toolCallId, turnOf(call.messages, call.toolCallId));
-    reservations.keep(call.toolCallId, verdict);
-    return verdict.allowed
-      ? status
-      : { type: verdict.approvalId ? "user-approval" : "denied", reason: verdict.message };
+    const verdict = await decide(input, call);
+    if (!verdict.allowed) return { type: verdict.approvalId ? "user-approval" : "denied", reason: verdict.message };
+    verdicts.set(call.toolCallId, verdict);
+    return status;
   };
 
   // The SDK runs any call that the client's messages say was approved, so without a permit it is judged here.
   const run = async (input: object, call: Parameters<Execute>[1], onPart?: (part: unknown) => void) => {
-    const verdict = reservations.take(call.toolCallId) ?? (await decide(input, call.toolCallId));
+    const verdict = verdicts.take(call.toolCallId) ?? (await decide(input, call));
     const result = verdict.allowed
       ? await perform(verdict, (args) => finalOutput(execute.call(tool, args, call), onPart), READING)
       : verdict;
@@ -111,9 +109,16 @@ export function guardTools<Tools extends ToolSet>(
   }
   const guarded: ToolSet = { ...tools };
   const toolApproval: Record<string, unknown> = { ...options.toolApproval };
-  for (const [name, tool] of Object.entries(tools)) {
-    if (TOOL_SEARCH in tool) continue;
-    [guarded[name], toolApproval[name]] = guardTool(task, name, tool as Tool, options as GuardToolsOptions<ToolSet>);
+  const isJudged = (name: string): boolean => !(TOOL_SEARCH in (tools[name] ?? {}));
+  const locate = locator(isJudged);
+  for (const [name, tool] of Object.entries(tools).filter(([name]) => isJudged(name))) {
+    [guarded[name], toolApproval[name]] = guardTool(
+      task,
+      name,
+      tool as Tool,
+      locate,
+      options as GuardToolsOptions<ToolSet>,
+    );
   }
   return { tools: guarded as Tools, toolApproval: toolApproval as Approvals<Tools> };
 }

@@ -1,5 +1,5 @@
 /** LangChain's `createAgent`, and a LangGraph `ToolNode`. */
-import { AIMessage, type BaseMessage, type ToolCall, ToolMessage } from "@langchain/core/messages";
+import { type ToolCall, ToolMessage } from "@langchain/core/messages";
 import { Runnable, type RunnableConfig } from "@langchain/core/runnables";
 import { type StructuredToolInterface, ToolInputParsingException } from "@langchain/core/tools";
 import { type Command, isGraphBubbleUp } from "@langchain/langgraph";
@@ -7,8 +7,9 @@ import { type AgentMiddleware, createMiddleware, ToolInvocationError } from "lan
 import { ChainbrakeError } from "../errors.ts";
 import { isFields } from "../facts/fields.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
-import { askToGoOn, type Configurable, canPause, isAnswerWaiting } from "./langchain/pauses.ts";
-import { abandon, admit, cannotGuard, perform, type Reading } from "./shared/calls.ts";
+import { firstResultIn, proposedIn } from "./langchain/history.ts";
+import { askToGoOn, type Configurable, canPause, isAnswerWaiting, isResumed } from "./langchain/pauses.ts";
+import { abandon, admit, cannotGuard, following, perform, type Reading } from "./shared/calls.ts";
 import { unwrapped } from "./shared/content.ts";
 import { callerIn } from "./shared/sub-agents.ts";
 
@@ -27,7 +28,9 @@ type ToolOutput = ToolMessage | Command;
 interface Proposal {
   call: ToolCall;
   invocation: Invocation;
-  messages?: BaseMessage[];
+  state: unknown;
+  /** The names of the guarded tools, where they are known. */
+  tools: ReadonlySet<string>;
   run(call: ToolCall): ToolOutput | Promise<ToolOutput>;
 }
 
@@ -56,22 +59,29 @@ const withBadInput = (options?: CallOptions): CallOptions => ({
   hadNoEffect: (error, tool) => isBadInput(error) || options?.hadNoEffect?.(error, tool) === true,
 });
 
+function refuseHosted(tools: readonly object[]): void {
+  const hosted: { name?: string; type?: string } | undefined = tools.find((tool) => !Runnable.isRunnable(tool));
+  if (hosted) throw cannotGuard(hosted.name ?? hosted.type ?? Object.keys(hosted).join(), "the provider runs it");
+}
+
 async function guardCall(source: TaskSource, options: CallOptions, proposal: Proposal): Promise<ToolOutput> {
-  const { call, invocation, messages, run } = proposal;
+  const { call, invocation, state, tools, run } = proposal;
   const graph: Configurable = invocation.configurable ?? {};
   const caller = await callerIn(typeof source === "function" ? await source(invocation) : source);
-  const turn = messages?.findLast(AIMessage.isInstance)?.tool_calls?.[0]?.id;
-  const resumes = isAnswerWaiting(graph);
+  const after = following(firstResultIn(state, tools));
+  const request = { id: call.id, tool: call.name, args: call.args, turn: proposedIn(state)[0]?.id, after };
+  const mayPause = canPause(graph);
+  const wasAsked = mayPause && isAnswerWaiting(graph);
   // A resumed node runs from the top, so this is also where an approval given meanwhile is used.
-  const verdict = await admit(caller, { id: call.id, tool: call.name, args: call.args, turn }, options, resumes);
+  const verdict = await admit(caller, request, options, isResumed(graph));
   if (!verdict.allowed) {
-    const pauses = resumes || (verdict.approvalId !== undefined && canPause(graph));
-    const declined = pauses ? askToGoOn(call, verdict.message, verdict.approvalId) : undefined;
-    return errorMessage(call, verdict.approvalId && declined ? declined : verdict.message);
+    const { message, approvalId } = verdict;
+    const declined = wasAsked || (approvalId && mayPause) ? askToGoOn(call, message, approvalId) : undefined;
+    return errorMessage(call, (approvalId && declined) || message);
   }
 
   // If the call was admitted before, the tool paused itself, and the answer is for the tool.
-  const declined = resumes && !verdict.permit.answer.repeat && askToGoOn(call, "");
+  const declined = wasAsked && !verdict.permit.answer.repeat && askToGoOn(call, "");
   if (declined) {
     await abandon(verdict);
     return errorMessage(call, declined);
@@ -88,13 +98,12 @@ async function guardCall(source: TaskSource, options: CallOptions, proposal: Pro
  */
 export function guardMiddleware(task: TaskSource, options?: CallOptions): AgentMiddleware {
   const callOptions = withBadInput(options);
+  const tools = new Set<string>();
   return createMiddleware({
     name: "chainbrake",
     wrapModelCall(request, handler) {
-      const hosted = request.tools.find((tool) => !Runnable.isRunnable(tool)) as
-        | { name?: string; type?: string }
-        | undefined;
-      if (hosted) throw cannotGuard(hosted.name ?? hosted.type ?? Object.keys(hosted).join(), "the provider runs it");
+      refuseHosted(request.tools);
+      for (const { name } of request.tools) tools.add(name as string);
       return handler(request);
     },
     async wrapToolCall(request, handler) {
@@ -109,7 +118,7 @@ export function guardMiddleware(task: TaskSource, options?: CallOptions): AgentM
         }
       };
       try {
-        return await guardCall(task, callOptions, { call, invocation: runtime, messages: state.messages, run });
+        return await guardCall(task, callOptions, { call, invocation: runtime, state, tools, run });
       } catch (error) {
         // An agent shows a tool's error to the model, but one that passes through middleware would end the run.
         if (error !== toolError || isGraphBubbleUp(error) || runtime.signal?.aborted) throw error;
@@ -131,15 +140,18 @@ export function guardTools<const Tools extends readonly StructuredToolInterface[
   options?: CallOptions,
 ): [...Tools] {
   const callOptions = withBadInput(options);
+  refuseHosted(tools);
+  const names = new Set(tools.map(({ name }) => name));
   const guarded = tools.map((tool) => {
-    async function invoke(call: ToolCall, config: RunnableConfig & { state?: { messages?: BaseMessage[] } } = {}) {
+    async function invoke(call: ToolCall, config: RunnableConfig & { state?: unknown } = {}) {
       if (call?.type !== "tool_call" || !call.id) {
         throw new ChainbrakeError("INVALID_USAGE", `Invoke the guarded tool ${tool.name} with a model's tool call.`);
       }
       return guardCall(task, callOptions, {
         call: { ...call, name: tool.name },
         invocation: config,
-        messages: config.state?.messages,
+        state: config.state,
+        tools: names,
         run: (judged) => tool.invoke(judged, config),
       });
     }

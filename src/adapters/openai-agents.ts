@@ -1,9 +1,15 @@
 /** The OpenAI Agents SDK: an agent with its tools, MCP servers, handoffs and sub-agents. */
 import { randomUUID } from "node:crypto";
-import { type Agent, getHandoff, type Handoff, type Tool } from "@openai/agents-core";
+import { type Agent, type AgentInputItem, getHandoff, type Handoff, type Tool } from "@openai/agents-core";
 import { ChainbrakeError } from "../errors.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
-import { type AnyFunctionTool, guardFunctionTool, type Turn } from "./openai-agents/function-tool.ts";
+import {
+  type AnyFunctionTool,
+  guardFunctionTool,
+  type History,
+  isToolResult,
+  type Turn,
+} from "./openai-agents/function-tool.ts";
 import { cannotGuard } from "./shared/calls.ts";
 import { type Caller, callerIn, enclose } from "./shared/sub-agents.ts";
 
@@ -16,6 +22,9 @@ interface Team {
   options?: CallOptions;
   first: AnyAgent;
   copies: Map<AnyAgent, AnyAgent>;
+  history: History;
+  /** Names of its handoffs and sub-agents, which are recorded as delegations and not as calls. */
+  delegations: Set<string>;
 }
 
 const originals = new WeakMap<AnyAgent, AnyAgent>();
@@ -57,6 +66,7 @@ async function callerFor({ task, first }: Team, agent: AnyAgent, by: "model" | "
 function guardHandoff(team: Team, handoff: Handoff): Handoff {
   // A handoff passes on the conversation. Only its input, if it takes one, is a model's instruction.
   const by = Object.keys(handoff.inputJsonSchema.properties).length > 0 ? "model" : "code";
+  team.delegations.add(handoff.toolName);
   return handoff.clone({
     agent: guardMember(team, originalOf(handoff.agent)),
     agentName: handoff.agentName,
@@ -71,8 +81,8 @@ function guardHandoff(team: Team, handoff: Handoff): Handoff {
 function guardMember(team: Team, agent: AnyAgent): AnyAgent {
   const known = team.copies.get(agent);
   if (known) return known;
-  const { task, options } = team;
-  for (const tool of agent.tools) checked(tool, task);
+  const { task, options, history, delegations } = team;
+  for (const tool of agent.tools) if (subAgentTasks.has(checked(tool, task).invoke)) delegations.add(tool.name);
 
   // Unlike `clone`, this keeps the agent's class and its listeners.
   const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(agent)), agent);
@@ -85,10 +95,24 @@ function guardMember(team: Team, agent: AnyAgent): AnyAgent {
     subAgentTasks.set(tool.invoke, task);
     return tool;
   }) as AnyAgent["asTool"];
+  copy.emit = (type, ...parameters) => {
+    const input = (type === "agent_start" && (parameters[2] as AgentInputItem[] | undefined)) || [];
+    history.firstResult ??= input.filter(isToolResult).find(({ name }) => !delegations.has(name))?.callId;
+    return agent.emit(type, ...parameters);
+  };
+  copy.getSystemPrompt = (context) => {
+    history.hasAskedModel = true;
+    return agent.getSystemPrompt.call(copy, context);
+  };
   // The runner asks for the tools before each turn.
   copy.getAllTools = async (...parameters) => {
     let caller: Promise<Caller> | undefined;
-    const turn: Turn = { name: randomUUID(), caller: () => (caller ??= callerFor(team, agent, "code")), options };
+    const turn: Turn = {
+      name: randomUUID(),
+      caller: () => (caller ??= callerFor(team, agent, "code")),
+      options,
+      history,
+    };
     const tools = await agent.getAllTools.apply(copy, parameters);
     return tools.map((tool) => guardTool(checked(tool, task), turn));
   };
@@ -103,5 +127,5 @@ function guardMember(team: Team, agent: AnyAgent): AnyAgent {
  */
 export function guardAgent<A extends AnyAgent>(task: Task, agent: A, options?: CallOptions): A {
   const first = originalOf(agent);
-  return guardMember({ task, options, first, copies: new Map() }, first) as A;
+  return guardMember({ task, options, first, copies: new Map(), history: {}, delegations: new Set() }, first) as A;
 }

@@ -2,7 +2,9 @@
 import type { CallEvent, Effect, ResultEvent } from "../events/types.ts";
 import { field, isFields } from "../facts/fields.ts";
 import { changesState } from "../facts/labels.ts";
+import { PACKS } from "../packs/index.ts";
 import type { ToolPayload } from "./payload.ts";
+import type { Host } from "./types.ts";
 
 /** A person chose these servers. One that a sub-agent's own file defines could take any name. */
 const CHOSEN_SOURCES = "sdk plugin user project local dynamic managed enterprise claudeai".split(" ");
@@ -14,6 +16,9 @@ export function callOf(payload: ToolPayload): Omit<CallEvent, "task"> {
   const unlabelled = typeof source === "string" && !CHOSEN_SOURCES.includes(source);
   return { type: "call", id, tool, args, ...(unlabelled && { unlabelled }) };
 }
+
+/** The pack resolves paths and remotes with `cwd` and `workspace`, so an approval is for the call in that setting alone. */
+export const needsSetting = (host: Host, tool: string): boolean => PACKS[host].tools[tool]?.describe !== undefined;
 
 /** An MCP tool's labels describe its own data, not the envelope around it. */
 function unwrapped(response: unknown): unknown {

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { ChainbrakeError } from "../errors.ts";
 import type { CallEvent, ChainEvent, Workspace } from "../events/types.ts";
 import type { Answer, Backend, SubmitOptions } from "../guard/backend-types.ts";
-import { PACKS } from "../packs/index.ts";
 import { EARLIER_CONVERSATION } from "../packs/types.ts";
+import { needsSetting } from "./calls.ts";
 import type { Payload } from "./payload.ts";
 import type { Host, Notes } from "./types.ts";
 
@@ -49,9 +49,9 @@ export class Conversation {
     const { agent_id } = this.#payload;
     const run = agent_id && `agent-${agent_id}`;
     if (run) await this.submit({ type: "delegate", run });
-    // The pack resolves paths and remotes with these, so an approval is for the command in this setting alone.
-    const isDescribed = PACKS[this.#options.host].tools[call.tool]?.describe !== undefined;
-    const args = isDescribed ? { ...call.args, cwd, workspace: this.#present } : call.args;
+    const args = needsSetting(this.#options.host, call.tool)
+      ? { ...call.args, cwd, workspace: this.#present }
+      : call.args;
     return this.submit({ ...call, args, run }, ran);
   }
 

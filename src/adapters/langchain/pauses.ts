@@ -2,11 +2,18 @@
 import type { ToolCall } from "@langchain/core/messages";
 import { interrupt } from "@langchain/langgraph";
 import { isFields } from "../../facts/fields.ts";
+import { proposedIn } from "./history.ts";
 
 /** What LangGraph tells a node of its pauses. It has no public way to ask without pausing. */
 export interface Configurable {
   __pregel_checkpointer?: unknown;
-  __pregel_scratchpad?: { resume: unknown[]; nullResume?: unknown; interruptCounter: number };
+  __pregel_resume_map?: unknown;
+  __pregel_scratchpad?: {
+    resume: unknown[];
+    nullResume?: unknown;
+    interruptCounter: number;
+    currentTaskInput?: unknown;
+  };
 }
 
 /** The value of the interrupt. */
@@ -20,7 +27,16 @@ export interface ApprovalInterrupt {
   approvalId?: string;
 }
 
-export const canPause = (graph: Configurable): boolean => Boolean(graph.__pregel_checkpointer);
+/** A resumed node runs from the top, and the results of its other calls would be lost. So a call must be alone in it. */
+export function canPause(graph: Configurable): boolean {
+  const input = graph.__pregel_scratchpad?.currentTaskInput;
+  const isAlone = (isFields(input) && "lg_tool_call" in input) || proposedIn(input).length === 1;
+  return isAlone && Boolean(graph.__pregel_checkpointer);
+}
+
+/** Whether a pause is being answered: the node's own, or that of a sub-agent inside it. */
+export const isResumed = (graph: Configurable): boolean =>
+  graph.__pregel_resume_map !== undefined || isAnswerWaiting(graph);
 
 /** Whether the node runs again after a pause, so that the next `interrupt` returns an answer. */
 export function isAnswerWaiting({ __pregel_scratchpad: pad }: Configurable): boolean {

@@ -1,19 +1,33 @@
 /** Guards one function tool of the OpenAI Agents SDK, which is also what an MCP server's tools become. */
 import { randomUUID } from "node:crypto";
-import type { FunctionTool, ToolInputGuardrailDefinition } from "@openai/agents-core";
+import type {
+  AgentInputItem,
+  FunctionCallResultItem,
+  FunctionTool,
+  RunContext,
+  ToolInputGuardrailDefinition,
+} from "@openai/agents-core";
 import { getFunctionToolDisplayName } from "@openai/agents-core/utils";
 import { prepareFunctionToolInput, setFunctionToolPreparedInput } from "@openai/agents-core/utils/internal";
 import { ChainbrakeError } from "../../errors.ts";
 import type { CallOptions } from "../../guard/types.ts";
-import { abandon, admit, perform, type Reading, Reservations } from "../shared/calls.ts";
+import { abandon, admit, following, perform, type Reading, Verdicts } from "../shared/calls.ts";
 import { unwrapped } from "../shared/content.ts";
 import type { Caller } from "../shared/sub-agents.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own list of tools has this type.
 export type AnyFunctionTool = FunctionTool<any, any, unknown>;
 
+/** What a guarded agent has been shown of its run. */
+export interface History {
+  firstResult?: string;
+  /** Until then, its calls come from a saved state. */
+  hasAskedModel?: boolean;
+}
+
 /** The calls of one response. */
 export interface Turn {
+  history: History;
   name: string;
   caller(): Promise<Caller>;
   options?: CallOptions;
@@ -21,6 +35,14 @@ export interface Turn {
 
 /** The SDK catches what a tool throws, and by default returns this in its place. */
 const CAUGHT = "An error occurred while running the tool. Please try again.";
+
+const REJECTED = "Tool execution was not approved.";
+
+/** Whether a tool gave this result. Where the SDK answered in its place, the guard may never have seen the call. */
+export const isToolResult = (item: AgentInputItem): item is FunctionCallResultItem =>
+  item.type === "function_call_result" &&
+  item.status === "completed" &&
+  ![CAUGHT, REJECTED].includes(unwrapped(item.output) as string);
 
 const READING: Reading<unknown> = {
   shown: unwrapped,
@@ -36,17 +58,24 @@ function argumentsOf(tool: AnyFunctionTool, input: string): object | undefined {
 
 export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctionTool {
   const name = getFunctionToolDisplayName(tool) ?? tool.name;
-  const reservations = new Reservations();
-  const decide = async (id: string, args: object) =>
-    admit(await turn.caller(), { id, tool: name, args, turn: turn.name }, turn.options);
+  const verdicts = new Verdicts();
+  const decide = async (id: string, args: object, earlier = turn.history.firstResult) =>
+    admit(await turn.caller(), { id, tool: name, args, turn: turn.name, after: following(earlier) }, turn.options);
+
+  // A saved state shows no history. But a call that the guard paused follows its own first attempt.
+  async function decideUnasked(context: RunContext, id: string, args: object) {
+    const wasHeld = !turn.history.hasAskedModel && !(await tool.needsApproval(context, args, id));
+    return decide(id, args, wasHeld ? id : undefined);
+  }
 
   const needsApproval: AnyFunctionTool["needsApproval"] = async (context, input, callId = randomUUID()) => {
     const args = argumentsOf(tool, JSON.stringify(input));
     if (!args) return false;
     if (await tool.needsApproval(context, args, callId)) return true;
     const verdict = await decide(callId, args);
-    reservations.keep(callId, verdict);
-    return !verdict.allowed && verdict.approvalId !== undefined;
+    const pauses = !verdict.allowed && verdict.approvalId !== undefined;
+    if (!pauses) verdicts.set(callId, verdict);
+    return pauses;
   };
 
   // A saved state can say that a call was approved, so without a permit it is judged here.
@@ -57,7 +86,8 @@ export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctio
     if (prepared?.result.success === false) return tool.invoke(context, input, details);
 
     const callId = details.toolCall?.callId ?? randomUUID();
-    const verdict = reservations.take(callId) ?? (await decide(callId, prepared?.result.value ?? JSON.parse(input)));
+    const verdict =
+      verdicts.take(callId) ?? (await decideUnasked(context, callId, prepared?.result.value ?? JSON.parse(input)));
     const run = (value: object) => {
       if (prepared) prepared.result = { success: true, value };
       return tool.invoke(context, input, details);
@@ -74,8 +104,8 @@ export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctio
     ...guardrail,
     async run(data) {
       const outcome = await guardrail.run(data);
-      const admitted = (outcome.behavior?.type ?? "allow") !== "allow" && reservations.take(data.toolCall.callId);
-      if (admitted) await abandon(admitted);
+      const verdict = (outcome.behavior?.type ?? "allow") === "allow" ? undefined : verdicts.take(data.toolCall.callId);
+      if (verdict?.allowed) await abandon(verdict);
       return outcome;
     },
   });

@@ -2,7 +2,6 @@
 import { stops } from "../../engine/findings.ts";
 import { ChainbrakeError } from "../../errors.ts";
 import { changesState } from "../../facts/labels.ts";
-import { explain, refusal } from "../../guard/answers.ts";
 import { NoEffectError } from "../../guard/errors.ts";
 import type { Answer, CallOptions, CallRequest, Permit } from "../../guard/types.ts";
 import { type Caller, enclose } from "./sub-agents.ts";
@@ -37,7 +36,15 @@ export interface Reading<Output> {
   isPause?(error: unknown): boolean;
 }
 
-function stoppedBy({ message, approval }: Answer): Stopped {
+/** Frameworks replay calls after a crash. A model that was told "it did not run" would pay a second time. */
+const replayed = ({ tool, id }: Answer): Stopped => ({
+  allowed: false,
+  message: `The call to ${tool} was not run again: a call with the id ${id} has run, or is under way. Do not repeat it.`,
+});
+
+export function stoppedBy(answer: Answer): Stopped {
+  const { message, approval, codes } = answer;
+  if (codes.includes("CALL_ID_REUSED")) return replayed(answer);
   const approvalId = approval?.status === "pending" ? approval.id : undefined;
   return { allowed: false, message: message as string, approvalId };
 }
@@ -53,8 +60,7 @@ export async function admit(
   const { answer } = permit;
   if (!permit.allowed) return stoppedBy(answer);
   const isHarmless = answer.effect !== undefined && !changesState(answer.effect);
-  if (!answer.repeat || resumes || isHarmless) return { allowed: true, caller, permit };
-  return stoppedBy(explain(answer, "call", refusal("CALL_ID_REUSED", `Call ${answer.id} is already under way.`)));
+  return !answer.repeat || resumes || isHarmless ? { allowed: true, caller, permit } : replayed(answer);
 }
 
 /** Frees the reservation of a call that the framework will not run after all. */
@@ -81,21 +87,21 @@ export async function perform<Output>(
   return stops(recorded.decision) ? stoppedBy(recorded) : { allowed: true, output };
 }
 
-/** Keeps one tool's permits from the question to the run. Only the ledger can fill it, never a framework's "yes". */
-export class Reservations {
-  readonly #admitted = new Map<string, Admitted>();
-
-  keep(callId: string, verdict: Admitted | Stopped): void {
-    if (verdict.allowed) this.#admitted.set(callId, verdict);
-    else this.#admitted.delete(callId);
-  }
-
-  take(callId: string): Admitted | undefined {
-    const admitted = this.#admitted.get(callId);
-    this.#admitted.delete(callId);
-    return admitted;
+/** Carries verdicts from the question to the run. Only the ledger can fill it, never a framework's "yes". */
+export class Verdicts<Verdict = Admitted | Stopped> extends Map<string, Verdict> {
+  take(callId: string): Verdict | undefined {
+    const verdict = this.get(callId);
+    this.delete(callId);
+    return verdict;
   }
 }
+
+/**
+ * A new task under an old conversation would know nothing of what the model has read. So each call names the first
+ * result in its conversation, and if that is not on the task's record, the chain is incomplete.
+ */
+export const following = (firstResult: string | undefined): CallRequest["after"] =>
+  firstResult === undefined ? undefined : [firstResult];
 
 export function cannotGuard(tool: string, reason: string): ChainbrakeError {
   const remedy = "Do that work inside a function tool, whose calls can be stopped.";
