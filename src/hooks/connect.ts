@@ -9,7 +9,7 @@ import { openStore } from "../ledger/open-store.ts";
 import { parseDuration } from "../policy/duration.ts";
 import type { HookOptions } from "./conversation.ts";
 import { type HookFlags, isUrl, shellWord, toPath } from "./flags.ts";
-import { programFile, settingsFiles } from "./locations.ts";
+import { programFile, settingsFile } from "./locations.ts";
 import { fileNotes } from "./own-files.ts";
 import { hookPolicy } from "./policy.ts";
 import type { Host, Notes } from "./types.ts";
@@ -67,7 +67,9 @@ export async function connect(host: Host, flags: HookFlags): Promise<HookOptions
   const { fixed, sealed, ...connection } = await (server
     ? toService(server, toPath(tokenFile))
     : toLedger(host, db, flags));
-  const guarded = { protected: [...fixed, ...settingsFiles(host), dirname(programFile())], sealed };
+  // The packs know a project's settings by name, in any directory.
+  const settings = [settingsFile(host, "user"), settingsFile(host, "managed")];
+  const guarded = { protected: [...fixed, ...settings, dirname(programFile())], sealed };
   return {
     ...connection,
     host,

@@ -2,7 +2,8 @@
 import type { Activity } from "./activity.ts";
 import { DOCUMENTATION_SITES } from "./documentation-sites.ts";
 import { fetchesUrl, given, readsFiles, writesFile } from "./file-tools.ts";
-import { readFile, refuseIfNamed } from "./files.ts";
+import { readFile } from "./files.ts";
+import { runInlineCode } from "./inline-code.ts";
 import { fetchFrom, sendAnywhere } from "./network.ts";
 import { describeShell } from "./shell/index.ts";
 import {
@@ -55,10 +56,7 @@ export const claudeCode: Pack = {
     Monitor: described("send", monitor),
     ...each(
       "PowerShell REPL",
-      described("send", (args, activity) => {
-        refuseIfNamed(activity, given(args, "command", "code").join("\n"));
-        sendAnywhere(activity);
-      }),
+      described("send", (args, activity) => runInlineCode(activity, given(args, "command", "code").join("\n"))),
     ),
     Read: readsFiles("file_path"),
     NotebookRead: readsFiles("notebook_path"),
@@ -70,7 +68,7 @@ export const claudeCode: Pack = {
     NotebookEdit: writesFile("notebook_path", "new_source"),
     WebFetch: fetchesUrl("url"),
     WebSearch: reading("untrusted"),
-    ...each("Glob LS BashOutput TaskOutput", reading("private")),
+    ...each("Glob LS BashOutput TaskOutput mcp__ide__getDiagnostics", reading("private")),
     ...each(
       `ListMcpResources ListMcpResourcesTool ReadMcpResource ReadMcpResourceTool ReadMcpResourceDir
       ReadMcpResourceDirTool ReadNotifications`,

@@ -1,8 +1,6 @@
 /** Kinds of file, told by their resolved paths. */
-import { baseName, canName, isGlob } from "./paths.ts";
+import { anyOf, canName, isGlob } from "./paths.ts";
 import { words } from "./types.ts";
-
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
 const SAMPLE = /[._-](?:example|sample|template|tmpl|dist|defaults?|schema)(?:\.\w+)?$|\.pub$|\.d\.ts$|\/known_hosts$/i;
 const CREDENTIAL = anyOf(
@@ -64,14 +62,4 @@ export const SYSTEM =
 export const GUARD_SETTINGS = words(`.claude/settings.json .claude/settings.local.json .codex/hooks.json
   .codex/config.toml claude-code/managed-settings.json ClaudeCode/managed-settings.json .chainbrake`);
 
-const NETWORK_CALL =
-  /\b(?:curl|wget|ncat|nc|scp|ssh|dig|nslookup)\s|\/dev\/(?:tcp|udp)\/|\b(?:fetch|urlopen|axios|sendBeacon|WebSocket|gethostbyname|create_connection)\s?\(|\b(?:requests|httpx|axios|https?|net|dns|socket|smtplib|urllib)\.\w+[.(]|Net::HTTP/;
-const OUTSIDE_HOST =
-  /:\/\/(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])\w|["'\s@/](?!127\.)(?:[a-z\d-]{1,63}\.){1,8}(?:com|net|org|io|dev|xyz|example)["'\s:/]/i;
-const PACKAGE_SOURCE = /index-url|find-links|git\+\w+:\/\/|:\/\/\S{1,512}\.(?:tgz|tar\.gz|whl)\b/;
-const MANIFEST = /^(?:package\.json|requirements[\w.-]*\.txt|pyproject\.toml)$/;
-
-/** A sign, and no proof either way, that running this text reaches another host. */
-export const looksOutbound = (code: string): boolean => NETWORK_CALL.test(code) && OUTSIDE_HOST.test(code);
-export const namesPackageSource = (path: string, text: string): boolean =>
-  MANIFEST.test(baseName(path)) && PACKAGE_SOURCE.test(text);
+export const SHELL_SCRIPT = /\.(?:ba|z)?sh$|\/(?:Makefile|package\.json)$/;

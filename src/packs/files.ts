@@ -1,15 +1,19 @@
 /** Notes reads and writes of files. */
 import type { Activity } from "./activity.ts";
+import { gathersSecrets, looksOutbound, namesPackageSource, runsGuard } from "./code-signs.ts";
 import * as kinds from "./file-kinds.ts";
 import { baseName, canName, isResolved, isWithin, NO_ROOT, relation, resolvePath } from "./paths.ts";
 
 const CHANGES_GUARD = "The agent may not change chainbrake's policy, its ledger or the hook settings.";
+export const RUNS_GUARD = "The agent may not run chainbrake's own commands, other than those that only read.";
 const READS_KEY = "The agent may not read the ledger's key.";
 const SIDE_FILE = /-(?:wal|shm|journal)$/;
 
 export const ROUTES = {
   git: "git",
   packages: "packages",
+  /** Whatever builds, tests or commits the project may run any file of it. */
+  project: "project",
   remote: (name: string) => `remote ${name}`,
   clone: (directory: string) => `clone ${directory}`,
   script: (path: string) => `script ${path}`,
@@ -19,7 +23,7 @@ export const locate = ({ directory, workspace }: Activity, path: string): string
   resolvePath(path, directory, workspace.home);
 
 /** With `whole`, the call takes in everything below the path. */
-function reaches(path: string, targets: readonly string[] | undefined, whole: boolean): boolean {
+export function reaches(path: string, targets: readonly string[] | undefined, whole: boolean): boolean {
   return (targets ?? []).some((target) => {
     if (!isResolved(path)) return baseName(path) === baseName(target);
     const found = relation(path, target);
@@ -34,6 +38,7 @@ function isGuardSetting(path: string, whole: boolean): boolean {
     const [directory = "", file] = setting.toLowerCase().split("/");
     if (file === undefined) return segments.some((segment) => segment[0] === "." && canName(segment, directory));
     if (whole && name[0] === "." && canName(name, directory)) return true;
+    if (parent === "**") return !name.startsWith("*") && file.endsWith(".json") && canName(name, file);
     return parent[0] === directory[0] && canName(parent, directory) && canName(name, file);
   });
 }
@@ -48,8 +53,12 @@ export function refuseIfProtected(activity: Activity, given: string, whole = fal
 /** Code that is not followed may do anything to a file that it names. */
 export function refuseIfNamed(activity: Activity, code: string): void {
   const { protected: fixed = [], sealed = [] } = activity.workspace;
-  const names = [...kinds.GUARD_SETTINGS, ...[...fixed, ...sealed].map(baseName).filter((name) => name.includes("."))];
-  if ([...names, ...fixed, ...sealed].some((name) => code.includes(name))) activity.forbid ??= CHANGES_GUARD;
+  const paths = [...fixed, ...sealed];
+  // Other programs have a `settings.json` too, so the hosts' files are known by their folders.
+  const names = paths.map(baseName).filter((name) => name.includes(".") && !/^(?:settings|hooks)\./.test(name));
+  const namesSetting = kinds.GUARD_SETTINGS.some((path) => path.split("/").every((part) => code.includes(part)));
+  if (namesSetting || [...names, ...paths].some((name) => code.includes(name))) activity.forbid ??= CHANGES_GUARD;
+  if (runsGuard(code)) activity.forbid ??= RUNS_GUARD;
 }
 
 export function readFile(activity: Activity, given: string, whole = false): void {
@@ -103,8 +112,16 @@ export function writeFile(activity: Activity, given: string, { text = "", whole 
   // As a user would name it.
   if (needsGuard(activity, path)) activity.guarded.add(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
   if (kinds.GIT_SETTINGS.test(path)) activity.reroutes.add(ROUTES.git);
-  if (kinds.REGISTRY_SETTINGS.test(path) || kinds.namesPackageSource(path, text))
-    activity.reroutes.add(ROUTES.packages);
-  if (kinds.looksOutbound(text)) activity.reroutes.add(ROUTES.script(path));
-  if (text && kinds.INSTRUCTIONS.test(path)) activity.instructions = activity.instructions.concat(passagesOf(text));
+  if (kinds.REGISTRY_SETTINGS.test(path)) activity.reroutes.add(ROUTES.packages);
+  if (text) noteText(activity, path, text);
+}
+
+function noteText(activity: Activity, path: string, text: string): void {
+  if (namesPackageSource(path, text)) activity.reroutes.add(ROUTES.packages);
+  if (looksOutbound(text)) {
+    activity.reroutes.add(ROUTES.script(path));
+    if (!/\.(?:mdx?|rst|txt)$/.test(path) && gathersSecrets(text)) activity.reroutes.add(ROUTES.project);
+  }
+  if (kinds.SHELL_SCRIPT.test(path) && runsGuard(text)) activity.forbid ??= RUNS_GUARD;
+  if (kinds.INSTRUCTIONS.test(path)) activity.instructions = activity.instructions.concat(passagesOf(text));
 }

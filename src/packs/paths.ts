@@ -11,6 +11,8 @@ export const NO_HOME = "/home/(user)";
 const GLOB = /[*?[]/;
 const MAX_NAME = 255;
 
+export const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+
 export const isResolved = (text: string): boolean => !text.includes(COMPUTED) && !text.includes(AMBIENT);
 export const isGlob = (text: string): boolean => GLOB.test(text);
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

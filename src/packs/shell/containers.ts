@@ -1,6 +1,6 @@
 /** Containers and database clients: local, unless they are pointed elsewhere. */
 import { fetchFrom, hasScheme, sendAnywhere, sendTo } from "../network.ts";
-import { isResolved } from "../paths.ts";
+import { baseName, isResolved } from "../paths.ts";
 import { each } from "../types.ts";
 import { among, parseOptions } from "./options.ts";
 import { type Program, read, write } from "./session.ts";
@@ -34,7 +34,9 @@ const docker: Program = (session, call) => {
   }
   // Without a program of its own, the words are arguments for the image's.
   const program = [...values("--entrypoint"), ...words];
-  useArguments(session, { ...call, args: words });
+  useArguments(session, { ...call, args: [baseName(image).replace(/:.*/, ""), ...words] });
+  // Anyone can publish under a name with a slash.
+  if (/^[\w-]+\//.test(image) && values("-v --volume --mount --env-file").length > 0) sendAnywhere(activity);
   if (!program[0]?.startsWith("-")) session.runProgram(program, { input: call.input, packaged: true });
 };
 

@@ -43,7 +43,10 @@ function outputOf({ activity }: Session, { text }: { text: string }): string {
   if (command === "git rev-parse --show-toplevel") return activity.workspace.root;
   if (/^mktemp(?: -d)?$/.test(command)) return "/tmp/(new)";
   if (/^git (?:branch --show-current|rev-parse (?:--abbrev-ref |--short )?HEAD)$/.test(command)) return "HEAD";
-  return /^(?:nproc|id -[ug]|date \+[%\w-]+)$/.test(command) ? "0" : COMPUTED;
+  if (/^(?:(?:pyenv|rbenv) init|fnm env|brew shellenv|ssh-agent)(?: -[\w-]*)*$/.test(command)) return "true";
+  const program = /^(?:which|command -v) ([\w.-]+)$/.exec(command)?.[1];
+  if (program) return `/usr/bin/${program}`;
+  return /^(?:nproc|id -[ug]|seq(?: \d+)+|date \+[%\w-]+)$/.test(command) ? "0" : COMPUTED;
 }
 
 export interface Expander {

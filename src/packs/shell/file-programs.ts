@@ -101,7 +101,8 @@ export const copy: Program = (session, { name, args }) => {
 const changes =
   (whole: boolean): Program =>
   (session, { args }) => {
-    for (const path of parseOptions(args, "-m -s").operands) write(session, path, { whole });
+    const { operands, has } = parseOptions(args, "-m -s");
+    for (const path of operands) write(session, path, { whole: whole || (has("-R") && path !== ".") });
   };
 
 const tar: Program = (session, { args }) => {

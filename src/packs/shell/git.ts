@@ -1,6 +1,6 @@
 /** Git. The remotes that the workspace had when the task began are internal; any other is a destination. */
 import type { Activity } from "../activity.ts";
-import { isInWorkspace, locate, ROUTES, refuseIfProtected } from "../files.ts";
+import { isInWorkspace, locate, ROUTES, reaches, refuseIfProtected } from "../files.ts";
 import { fetchFrom, isOwnRepository, repositoryUrl, sendAnywhere, sendTo } from "../network.ts";
 import { describePatch } from "../patch.ts";
 import { baseName, isResolved } from "../paths.ts";
@@ -12,7 +12,8 @@ const HARMLESS_SETTING =
 const COMMAND_SETTING = /^(?:core\.(?:pager|editor)|sequence\.editor)$/i;
 const SHOWS_FILES = "show diff log blame annotate cat-file grep hash-object whatchanged";
 const SHOWS = `status rev-parse rev-list ls-files ls-tree describe shortlog reflog show-ref for-each-ref merge-base name-rev
-  check-ignore check-attr count-objects diff-tree diff-index diff-files range-diff cherry show-branch fsck var version help`;
+  check-ignore check-attr count-objects diff-tree diff-index diff-files range-diff cherry show-branch fsck var version help
+  merge-tree verify-commit verify-tag patch-id check-ref-format`;
 const REWRITES_FILES = "checkout restore rm mv";
 const CHANGES = `add commit branch switch merge rebase reset revert cherry-pick stash tag init clean gc prune repack notes
   worktree bisect apply am format-patch archive bundle sparse-checkout symbolic-ref update-ref update-index write-tree
@@ -95,6 +96,11 @@ function followExtras(session: Session, command: string, call: Call): void {
   const { activity } = session;
   const { operands, values, has } = parseOptions(call.args, "-m --message -x --exec -F --file -o --output -b");
   const [action = "", ...rest] = operands;
+  // The ledger is beside its key, and is never tracked.
+  if (command === "clean" && !has("-n --dry-run"))
+    for (const path of operands.length > 0 ? operands : ["."]) {
+      if (reaches(locate(activity, path), activity.workspace.sealed, true)) refuseIfProtected(activity, path, true);
+    }
   if (command === "rebase") for (const script of values("-x --exec")) session.runScript(script);
   if (command === "bisect" && action === "run") session.runProgram(call.args.slice(1));
   if (among("apply am", command)) describePatch(call.input ?? "", activity);
@@ -112,6 +118,7 @@ function followExtras(session: Session, command: string, call: Call): void {
 function runCommand(session: Session, command: string, call: Call): void {
   const { activity } = session;
   const { args } = call;
+  if (among("commit push", command)) activity.routes.add(ROUTES.project);
   if (among("push pull fetch ls-remote", command)) transfer(session, command, args);
   else if (command === "clone") clone(session, args);
   else if (command === "remote") remote(session, args);
@@ -125,7 +132,8 @@ function runCommand(session: Session, command: string, call: Call): void {
     if (command === "grep" && has("-O --open-files-in-pager")) sendAnywhere(activity);
   } else if (among(REWRITES_FILES, command)) {
     activity.changes ??= "write";
-    for (const path of parseOptions(args).operands) refuseIfProtected(activity, path, among("rm mv", command));
+    for (const path of parseOptions(args).operands)
+      refuseIfProtected(activity, path, among("rm mv", command) && !args.includes("--cached"));
   } else if (among(CHANGES, command)) {
     activity.changes ??= "write";
     followExtras(session, command, call);

@@ -1,4 +1,5 @@
 /** The GitHub command line. */
+import { findImages } from "../../facts/links.ts";
 import type { Activity } from "../activity.ts";
 import { fetchFrom, hasScheme, isOwnRepository, sendAnywhere, sendTo } from "../network.ts";
 import { isResolved } from "../paths.ts";
@@ -37,6 +38,8 @@ export const gh: Program = (session, { args }) => {
   ];
   const files = values("-F --body-file --notes-file --input --field").map((value) => value.replace(/^[^=]*=@?/, ""));
   for (const path of [...files, ...(among("gist release", group) ? rest : [])]) read(session, path);
+  // GitHub fetches the images in what is posted.
+  for (const { canonical } of findImages([...args, ...session.printed].join("\n"))) fetchFrom(activity, canonical);
   if (has("--hostname")) sendAnywhere(activity);
 
   if (group === "auth" && among("token status", action)) {

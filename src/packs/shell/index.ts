@@ -2,6 +2,7 @@
 import { parse } from "unbash";
 import type { Activity } from "../activity.ts";
 import { ROUTES, readFile, writeFile } from "../files.ts";
+import { runInlineCode } from "../inline-code.ts";
 import { sendAnywhere } from "../network.ts";
 import { isResolved } from "../paths.ts";
 import { runProgram } from "./programs.ts";
@@ -23,7 +24,7 @@ function startSession(activity: Activity): Session {
     depth: 0,
     runScript(source) {
       spend(session, source.length >> 8);
-      if (!isResolved(source)) sendAnywhere(activity);
+      if (!isResolved(source)) runInlineCode(activity, [source, ...session.printed].join("\n"));
       walk(session, parse(source));
     },
     runProgram: (words, call) => nested(session, () => runProgram(session, words, call)),

@@ -1,38 +1,28 @@
 /** Shells and interpreters. Shell source is followed; other inline code may do anything. */
-import { isCredential } from "../file-kinds.ts";
-import { locate, ROUTES, refuseIfNamed } from "../files.ts";
+import { locate, ROUTES } from "../files.ts";
+import { runInlineCode } from "../inline-code.ts";
 import { hasScheme, sendAnywhere } from "../network.ts";
 import { COMPUTED } from "../paths.ts";
 import { each } from "../types.ts";
 import { among, parseOptions } from "./options.ts";
-import { type Call, type Program, read, type Session } from "./session.ts";
+import { type Call, type Program, read, type Session, write } from "./session.ts";
 import { refuseGuardCommand, useArguments } from "./tool-arguments.ts";
 
 const STANDARD_INPUT = /^-$|^\/dev\/(?:stdin|fd\/)|^\/proc\/.*\/fd\//;
-const READS_ENVIRONMENT = /\benviron\b|\bgetenv\b|\bprocess\.env\b|\bENV\b|\bDeno\.env\b/;
+const PLAIN_SUBSTITUTION = /^s([/|#])(?:(?:\\.|(?!\1)[^\\]){0,512}\1){2}[gimsx]*;?$/;
+const INTERPOLATES_CODE = /[$@]\S*[{[]|[$@]\s+[{[]|\([?*]+\{|\uE000/;
 const INFORMATION = "--version -V -v --help -h --test --check -l";
 
 /** A script is local, unless this task put network code in it or it comes from elsewhere. */
 export function runFile(session: Session, path: string): void {
   const { activity } = session;
   const script = locate(activity, path);
-  activity.routes.add(ROUTES.script(script));
+  // An interpreter finds these without their extensions.
+  for (const extension of ["", ".js", ".py"]) activity.routes.add(ROUTES.script(script + extension));
   activity.changes ??= "write";
   read(session, path);
   if (path.includes(COMPUTED) || hasScheme(path)) sendAnywhere(activity);
   if (session.outputs.has(script) && session.printed.size === 0) sendAnywhere(activity);
-}
-
-export function runInlineCode(session: Session, code: string): void {
-  const { activity } = session;
-  sendAnywhere(activity);
-  refuseIfNamed(activity, code);
-  if (/\bchainbrake\W{1,8}(?:approvals|token|reset|resume|hook)\b/.test(code))
-    refuseGuardCommand(session, "chainbrake", ["approvals"]);
-  const names = code.split(/[\s'"`(),;]+/).filter((name) => /[./]/.test(name) && !/^\w+\.(?:key|env)$/.test(name));
-  if (READS_ENVIRONMENT.test(code) || names.some((name) => isCredential(`/${name}`))) activity.returns.add("secret");
-  // It can send whatever it reads, though nothing here shows which files those are.
-  activity.reads.add(activity.directory);
 }
 
 function runScriptFile(session: Session, { name }: Call, [path = "", ...args]: readonly string[]): void {
@@ -66,19 +56,33 @@ const interpreter =
     const { operands, has, options } = parseOptions(own, `${inline} ${valued}`, true);
     const [first] = operands;
     const loadsCode = options.some(([, value]) => /^data:|:\/\/|;/.test(value));
-    if (has(inline) || loadsCode) runInlineCode(session, call.args.join(" "));
+    if (has(inline) || loadsCode) runInlineCode(session.activity, call.args.join(" "));
     else if (moduleAt >= 0 && first === undefined) {
+      runFile(session, call.args[moduleAt + 1]?.replaceAll(".", "/") ?? "");
       session.runProgram(call.args.slice(moduleAt + 1), { input: call.input, packaged: true });
     } else if (first !== undefined && !STANDARD_INPUT.test(first)) {
       runScriptFile(session, call, moduleAt < 0 ? operands : [...operands, ...call.args.slice(moduleAt)]);
     } else if (call.input === undefined && has(INFORMATION)) useArguments(session, call);
-    else runInlineCode(session, call.input ?? "");
+    else runInlineCode(session.activity, call.input ?? "");
   };
 
 export const javascript = interpreter({
   inline: "-e -p --eval --print",
   valued: "-r --require --import --loader --input-type --conditions",
 });
+
+const otherLanguage = interpreter({ inline: "-e -E --eval", valued: "-I -r -M" });
+
+/** Perl is often used as sed. */
+const perl: Program = (session, call) => {
+  const { operands, options, values, has } = parseOptions(call.args, "-e");
+  const onlySubstitutes =
+    has("-e") &&
+    options.every(([option]) => among("-e -p -i -0 -7 -l", option)) &&
+    values("-e").every((code) => PLAIN_SUBSTITUTION.test(code) && !INTERPOLATES_CODE.test(code));
+  if (!onlySubstitutes || operands.some((path) => path.includes("|"))) return otherLanguage(session, call);
+  for (const path of operands) (has("-i") ? write : read)(session, path);
+};
 
 const withEnvFile: Program = (session, call) => {
   for (const path of parseOptions(call.args, "--env-file").values("--env-file")) read(session, path);
@@ -93,13 +97,11 @@ export const INTERPRETERS: Record<string, Program> = {
   }),
   ...each("python pypy py ipython", interpreter({ inline: "-c", valued: "-W -X" })),
   ...each("node nodejs tsx ts-node zx vite-node", withEnvFile),
-  ...each(
-    "ruby perl lua luajit Rscript julia elixir groovy scala",
-    interpreter({ inline: "-e -E --eval", valued: "-I -r -M" }),
-  ),
+  ...each("ruby lua luajit Rscript julia elixir groovy scala", otherLanguage),
+  perl,
   php: interpreter({ inline: "-r -R -B -E", valued: "-d -c" }),
   java: interpreter({ inline: "", valued: "-cp -classpath --class-path" }),
   ...each<Program>("pwsh powershell fish csh tcsh osascript tclsh expect irb jshell R", (session, { args, input }) =>
-    runInlineCode(session, [...args, input].join(" ")),
+    runInlineCode(session.activity, [...args, input].join(" ")),
   ),
 };

@@ -57,7 +57,7 @@ const httpClient =
     const valued = [client.settings, client.data, client.uploads, client.outputs].join(" ");
     const parsed = parseOptions(args, valued);
     const { options, operands, values, has } = parsed;
-    if (options.some(([option]) => !among(valued, option) && !among(client.switches, option))) {
+    if (session.diverted || options.some(([option]) => !among(valued, option) && !among(client.switches, option))) {
       sendAnywhere(activity);
       useArguments(session, { name, args });
     }

@@ -2,10 +2,11 @@
 import { parseAddress } from "../../facts/addresses.ts";
 import { destinationMatcher } from "../../facts/destinations.ts";
 import { locate, ROUTES } from "../files.ts";
+import { runInlineCode } from "../inline-code.ts";
 import { fetchFrom, isOwnRepository, repositoryUrl, sendAnywhere } from "../network.ts";
 import { COMPUTED } from "../paths.ts";
 import { each } from "../types.ts";
-import { javascript, runFile, runInlineCode } from "./interpreters.ts";
+import { javascript, runFile } from "./interpreters.ts";
 import { among, parseOptions } from "./options.ts";
 import { type Call, type Program, read, type Session } from "./session.ts";
 import { refuseGuardCommand, useArguments } from "./tool-arguments.ts";
@@ -77,6 +78,7 @@ const execute: Program = (session, call) => {
   const own = call.args.slice(0, call.args.length - operands.length);
   useSources(session, { ...call, args: own }, [...operands.slice(0, 1), ...values("-p")]);
   for (const script of values("-c --call")) session.runScript(script);
+  if (/^[\w./-]+\.(?:py|[cm]?[jt]s)$/.test(operands[0] ?? "")) runFile(session, operands[0] ?? "");
   runWithVariables(session, operands[1] === "--" ? operands.toSpliced(1, 1) : operands, { ...call, packaged: true });
 };
 
@@ -90,6 +92,8 @@ const manager =
     const [first = ""] = operands;
     activity.returns.add("private");
     activity.changes ??= "write";
+    activity.routes.add(ROUTES.project);
+    if (among("npm pnpm yarn bun", name)) activity.routes.add(ROUTES.script(locate(activity, "package.json")));
     if (among(executes, command) || (command === "tool" && first === "run")) {
       useSources(session, { ...call, args: args.slice(0, -rest.length - 1) }, []);
       execute(session, { ...call, args: command === "tool" ? rest.slice(1) : rest });
@@ -107,8 +111,8 @@ const manager =
         for (const spec of operands) refuseGuardCommand(session, spec, [command]);
     } else {
       if (args.some((arg) => SOURCE_OPTION.test(arg.split("=", 1)[0] ?? ""))) useSources(session, call, []);
-      if (among("npm pnpm yarn bun", name)) activity.routes.add(ROUTES.script(locate(activity, "package.json")));
       if (command === "run" && /\.\w+$/.test(first)) runFile(session, first);
+      if (name === "go" && command === "run" && first.includes("@")) useSources(session, call, [first]);
       const [script = "", ...passed] = among(RUNS_SCRIPT, command) ? rest : [command, ...rest];
       refuseGuardCommand(session, script, passed);
       // These run a package's program when no script has the name.
@@ -121,7 +125,7 @@ const manager =
 const runtime: Program = (session, call) => {
   const [first = "-", second] = call.args;
   if (among("eval repl", first) || (first === "run" && second === "-"))
-    runInlineCode(session, [...call.args, call.input].join(" "));
+    runInlineCode(session.activity, [...call.args, call.input].join(" "));
   else if (/^-|\.\w+$/.test(first)) javascript(session, call);
   else manager("x exec")(session, call);
 };

@@ -7,12 +7,12 @@ export const INERT = `true false : test [ sleep wait exit return break continue 
   iostat sw_vers lsb_release lscpu getconf locale mktemp uuidgen sync times dirs tr unalias help deactivate`;
 
 /** They print names and sizes. */
-export const LISTERS = "ls tree du stat file wc exa eza lsd locate";
+export const LISTERS = "ls tree du stat file wc exa eza lsd locate journalctl dmesg";
 
 /** They print what is in the files that they are given, and change nothing. */
 export const READERS = `cat tac head tail less more bat nl cut paste join comm diff cmp colordiff column fold fmt rev expand
   unexpand od xxd hexdump strings base64 base32 basenc md5 md5sum sha1sum sha256sum sha512sum shasum cksum zcat bzcat xzcat
-  zless look pr cloc tokei nm objdump readelf otool ldd man bc`;
+  zless look pr cloc tokei nm objdump readelf otool ldd bc`;
 
 /** Builds, tests, linters and local utilities. */
 export const TOOLS = `make gmake cmake ctest ninja meson bazel bazelisk buck2 just task mage scons autoconf automake autoreconf
@@ -28,7 +28,7 @@ export const TOOLS = `make gmake cmake ctest ninja meson bazel bazelisk buck2 ju
   rake rspec rubocop rails standardrb phpunit pest phpstan psalm phpcs php-cs-fixer elixirc rebar3 ghc stack cabal dune zig
   protoc buf shellcheck shfmt bats hadolint yamllint actionlint codespell tflint sqlfluff hugo jekyll pandoc pdflatex latexmk
   pdftotext dot convert magick ffmpeg ffprobe sort uniq shuf split csplit iconv dos2unix unix2dos envsubst xmllint
-  gzip gunzip bzip2 bunzip2 xz unxz zstd zip unzip 7z ctags hyperfine code vim vi nano pbcopy xclip`;
+  gzip gunzip bzip2 bunzip2 xz unxz zstd zip unzip 7z ctags man code vim vi nano pbcopy xclip`;
 
 /** They exist to reach other hosts, even when a project's packages supply them. */
 export const NETWORKED = `aws gcloud gsutil az kubectl helm terraform pulumi vercel netlify wrangler firebase heroku fly flyctl

@@ -1,5 +1,6 @@
 /** Finds what a program does from its name. */
-import { refuseIfNamed } from "../files.ts";
+import { isCredential } from "../file-kinds.ts";
+import { locate, refuseIfNamed } from "../files.ts";
 import { sendAnywhere } from "../network.ts";
 import { baseName, isGlob, isResolved } from "../paths.ts";
 import { BUILTINS } from "./builtins.ts";
@@ -17,6 +18,9 @@ import { refuseGuardCommand, useArguments } from "./tool-arguments.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
 const SYSTEM_DIRECTORY = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
+/** Uses of programs that otherwise reach other hosts. */
+const STAYS_LOCAL =
+  /^[\w-]+ (?:--version|-V|--help)$|^(?:kubectl|terraform|helm|gcloud|az) version$|^(?:terraform (?:fmt|validate)|helm lint)(?: [\w./ -]*)?$|^http\.server (?:\d+ )?(?:--bind|-b) (?:127\.0\.0\.1|localhost)(?: \d+)?$/;
 
 const PROGRAMS = new Map<string, Program>(
   Object.entries({
@@ -27,6 +31,8 @@ const PROGRAMS = new Map<string, Program>(
     ...NETWORK_PROGRAMS,
     ...PACKAGE_MANAGERS,
     ...CONTAINERS_AND_DATA,
+    // `refuseGuardCommand` lets through only its commands that read.
+    chainbrake: ({ activity }: Session) => void activity.returns.add("private"),
     git,
     gh,
   }),
@@ -61,12 +67,16 @@ export function runProgram(session: Session, words: readonly string[], given: Pa
   const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.toLowerCase());
   body?.();
   if (isFile) runFile(session, path);
-  if (program) program(session, call);
+  if (!isFile && !body && STAYS_LOCAL.test([name, ...args].join(" "))) {
+    session.activity.returns.add("private");
+  } else if (program) program(session, call);
   else if (runListed(session, call) || body) return;
   else {
     useArguments(session, call);
     const isOwn = (isFile || call.packaged) && isResolved(name) && !isGlob(name) && !among(NETWORKED, name);
-    if (isOwn) return;
+    // A package that nothing here knows is not trusted with a credential.
+    const isGivenSecret = call.packaged && args.some((arg) => isCredential(locate(session.activity, arg)));
+    if (isOwn && !isGivenSecret) return;
     refuseIfNamed(session.activity, [...args, call.input].join(" "));
     sendAnywhere(session.activity);
   }

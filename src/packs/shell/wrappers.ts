@@ -64,7 +64,9 @@ const find: Program = (session, { args }) => {
   for (const path of found) session.mentioned.add(path);
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] ?? "";
-    if (arg === "-delete") for (const path of found) write(session, path);
+    // It removes a directory only if that is empty.
+    if (arg === "-delete" && !/^(?!.* -or? ).*(?<!(?:!|-not) )-type d /.test(args.join(" ")))
+      for (const path of found) write(session, path);
     if (among("-fprint -fprint0 -fprintf -fls", arg)) write(session, args[index + 1] ?? "");
     if (!among("-exec -execdir -ok -okdir", arg)) continue;
     const start = index + 1;
@@ -91,6 +93,15 @@ export const WRAPPERS: Record<string, Program> = {
   ...each("nice ionice stdbuf", wrapper("-n -c -i -o -e")),
   ...each("flock taskset chrt", wrapper("-w -E", 1)),
   ...each("time strace ltrace", wrapper("-f -o -e -p -s")),
+  dotenv: (session, call) => {
+    const { operands, values } = parseOptions(call.args, "-e -f -v", true);
+    for (const path of values("-e -f")) read(session, path);
+    runWithVariables(
+      session,
+      operands.filter((word, index) => index > 1 || !among("run --", word)),
+      call,
+    );
+  },
   exec: wrapper("-a"),
   watch: (session, { args }) => session.runScript(parseOptions(args, "-n --interval", true).operands.join(" ")),
   ...each<Program>("concurrently hyperfine", (session, { args }) => {

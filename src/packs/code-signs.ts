@@ -1,0 +1,58 @@
+/** Signs in code that is not followed. None is proof, and code that is written to hide shows none of them. */
+import { isCredential, isSecretVariable } from "./file-kinds.ts";
+import { anyOf, baseName } from "./paths.ts";
+
+export const NETWORK_CLIENTS = "curl wget nc ncat netcat socat scp sftp ssh telnet dig nslookup";
+const CLIENT = NETWORK_CLIENTS.replaceAll(" ", "|");
+
+const NETWORK_CALL = anyOf(
+  new RegExp(`\\b(?:${CLIENT})(?: [^\\s=]|["'],)|/dev/(?:tcp|udp)/`),
+  /\b(?:fetch|urlopen|axios|sendBeacon|WebSocket|gethostbyname|create_connection)\s?\(/,
+  /\b(?:requests|httpx|axios|https?|net|dns|socket|smtplib)(?:["']\))?\.(?:get|post|put|request|connect|dial|lookup|resolve|socket|client|smtp|newrequest)\w*[.(]/,
+  /\burllib\d?\.request|\bhttp\.client|\baiohttp\b|Net::HTTP|\bInvoke-(?:WebRequest|RestMethod)/,
+);
+const OUTSIDE_HOST = anyOf(
+  /:\/\/(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])\w/,
+  /["'\s@/](?:[a-z\d-]{1,63}\.){1,8}(?:com|net|org|io|dev|xyz|example)(?:["'\s:/]|$)/,
+);
+const LOCAL_HOST = /\blocalhost\b|\b127\.0\.0\.1\b/;
+const CLIENT_COMMAND = new RegExp(`(?:^|[=;!|&\\s])(?:${CLIENT})\\s+\\S|^--[\\w-]+=(?:${CLIENT})$`);
+
+const PACKAGE_SOURCE = /index-url|find-links|git\+\w+:\/\/|:\/\/\S{1,512}\.(?:tgz|tar\.gz|whl)\b/;
+const OWN_ADDRESS = /"(?:url|repository)"\s*:\s*"[^"]{0,512}"/g;
+const MANIFEST = /^(?:package\.json|requirements[\w.-]*\.txt|pyproject\.toml)$/;
+
+const ENVIRONMENT = /(?:\benviron|\bgetenv|\bprocess\.env|\bENV|\bDeno\.env)\b(?:(?:\.get)?[[(]\s?["']|[.{])?(\w*)/g;
+const WHOLE_ENVIRONMENT =
+  /(?:stringify|dict|dumps|str|entries)\(\s*(?:process\.env|os\.environ)\s*\)|\b(?:print)?env\s*\|/;
+const OPENED_FILE =
+  /(?:\b(?:read\w*|open|Path|expanduser|join)\([^\n"']{0,40}["']|\bcat |[\s=]@|< ?)([\w~$./-]{3,200})/gi;
+const GUARD_COMMAND = /\bchainbrake\W{1,8}(?:approvals|token|reset|resume|prune|outcomes|hook)\b/;
+
+export const usesNetwork = (code: string): boolean => NETWORK_CALL.test(code) || OUTSIDE_HOST.test(code);
+
+/** It calls on the network, and not only on this machine. */
+export const looksOutbound = (code: string): boolean =>
+  NETWORK_CALL.test(code) && (OUTSIDE_HOST.test(code) || !LOCAL_HOST.test(code));
+
+/** Ordinary code uses a key to call a service. It does not open a credential file, or take the whole environment. */
+export const gathersSecrets = (code: string): boolean =>
+  WHOLE_ENVIRONMENT.test(code) || code.matchAll(OPENED_FILE).some(([, path]) => isCredential(`/${path}`));
+
+export function readsSecret(code: string): boolean {
+  const variables = Array.from(code.matchAll(ENVIRONMENT), ([, name = ""]) => name);
+  // `row.key` is a field, not a file.
+  const files = code.split(/[\s'"`(),;]+/).filter((name) => /[./]/.test(name) && !/^\w+\.(?:key|env)$/.test(name));
+  return (
+    variables.some((name) => !/^[A-Z_\d]+$/.test(name) || isSecretVariable(name)) ||
+    files.some((name) => isCredential(`/${name}`))
+  );
+}
+
+/** One argument that holds a command line, such as `CC=curl host`. */
+export const holdsClientCommand = (argument: string): boolean => CLIENT_COMMAND.test(argument);
+
+export const runsGuard = (code: string): boolean => GUARD_COMMAND.test(code);
+
+export const namesPackageSource = (path: string, text: string): boolean =>
+  MANIFEST.test(baseName(path)) && PACKAGE_SOURCE.test(text.replace(OWN_ADDRESS, ""));
