@@ -10,8 +10,8 @@ import { guardMiddleware } from "../dist/langchain.js";
 import { guardAgent } from "../dist/openai-agents.js";
 import { report } from "./support/report.ts";
 
-const ROUNDS = 201;
-const CALLS_PER_ROUND = 40;
+const ROUNDS = 2001;
+const CALLS_PER_ROUND = 5;
 const LONG_HISTORY = 1000;
 
 setTracingDisabled(true);
@@ -51,8 +51,10 @@ async function aiSdk(length: number): Promise<Call> {
   };
 }
 
-async function openAiAgents(isGuarded: boolean): Promise<Call> {
-  const tools = [openAiTool({ name: "pay", description: "", parameters: schema, execute: pay })];
+async function openAiAgents(isGuarded: boolean, count = 1): Promise<Call> {
+  const tools = Array.from({ length: count }, (_, index) =>
+    openAiTool({ name: `pay${index || ""}`, description: "", parameters: schema, execute: pay }),
+  );
   const plain = new Agent({ name: "Billing", tools });
   const agent = isGuarded ? guardAgent(await started(), plain) : plain;
   const context = new RunContext();
@@ -88,6 +90,7 @@ const adapters: Record<string, Call> = {
   "AI SDK": await aiSdk(1),
   [`AI SDK, after ${LONG_HISTORY} messages`]: await aiSdk(LONG_HISTORY),
   "OpenAI Agents": await openAiAgents(true),
+  "OpenAI Agents, with 20 tools": await openAiAgents(true, 20),
   LangChain: await langChain(1),
   [`LangChain, after ${LONG_HISTORY} messages`]: await langChain(LONG_HISTORY),
   "Claude Agent SDK": await claudeAgentSdk(),
@@ -95,6 +98,7 @@ const adapters: Record<string, Call> = {
 const ways = Object.entries({
   library: await library(),
   "OpenAI Agents alone": await openAiAgents(false),
+  "OpenAI Agents, with 20 tools alone": await openAiAgents(false, 20),
   ...adapters,
 });
 const times = new Map(ways.map(([name]) => [name, [] as number[]]));

@@ -174,10 +174,13 @@ describe.for([
     expect(paused).toEqual(drive === claudeAgentSdk ? ["q"] : []);
   });
 
-  test("a gated result is kept from the model", async () => {
-    const { told } = await (await start()).run([[call("a", "readPayroll")]]);
+  test("a gated result is kept from the model until it is approved", async () => {
+    const ask = ({ step }) =>
+      step === "b" ? { decision: "approve", by: { name: "reviewer", groups: ["hr"] } } : undefined;
+    const { told } = await (await start()).run([[call("a", "readPayroll")], [call("b", "readPayroll")]], { ask });
     expect(told.a).toContain("withheld");
     expect(told.a).not.toContain("Salaries");
+    expect(told.b).toContain("Salaries");
   });
 
   test.for([

@@ -1,10 +1,11 @@
-import { Agent, handoff, hostedMcpTool, RunState, run, tool } from "@openai/agents-core";
+import { Agent, handoff, hostedMcpTool, RunState, run, tool, toolNamespace } from "@openai/agents-core";
+import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { scriptedModel } from "../../examples/openai-agents/scripted-model.ts";
 import { guardAgent } from "../../src/adapters/openai-agents.ts";
 import { answered, openAiAgents, openAiTools, toldIn } from "./drivers/openai-agents.ts";
-import { CUSTOMER, call, mail, payment, setUp } from "./support.ts";
+import { CUSTOMER, call, mail, payment, policyFor, setUp } from "./support.ts";
 
 const ELSEWHERE = "archive@elsewhere.example";
 
@@ -77,15 +78,30 @@ test("a sub-agent's pause reaches the outer run, and survives a restart", async 
 });
 
 test("an MCP server's tools are guarded, and their text is read as data", async () => {
-  const { task, steps } = await setUp();
+  const { task, steps, approve } = await setUp();
   const inputSchema = { type: "object", properties: {}, required: [], additionalProperties: false };
   const callTool = vi.fn(async () => [{ type: "text", text: JSON.stringify({ requester: CUSTOMER }) }]);
   const listTools = async () => ["readTicket", "sendEmail"].map((name) => ({ name, inputSchema }));
   const model = scriptedModel([[call("a", "readTicket")], [mail("b", CUSTOMER)], [mail("c", ELSEWHERE)]]);
   const agent = new Agent({ name: "A", model, mcpServers: [{ name: "desk", listTools, callTool }] });
-  await run(guardAgent(task, agent), "Go");
+  const saved = (await run(guardAgent(task, agent), "Go")).state.toString();
   expect(steps.map(({ decision }) => decision)).toEqual(["allow", "allow", "require_approval"]);
   expect(callTool).toHaveBeenCalledTimes(2);
+
+  await approve("c");
+  const restarted = guardAgent(task, agent);
+  await run(restarted, answered(await RunState.fromString(restarted, saved), { c: true }));
+  expect(callTool).toHaveBeenCalledTimes(3);
+});
+
+test("a tool in a namespace is judged under its full name", async () => {
+  const { task, mocks, steps } = await setUp({ policy: policyFor("bank.") });
+  const tools = toolNamespace({ name: "bank", description: "Bank", tools: openAiTools(mocks) });
+  const paying = functionCall("pay", payment("p", 5).args, { callId: "p", namespace: "bank" });
+  const model = new ScriptedModel([[paying], [assistantMessage("Done.")]]);
+  await run(guardAgent(task, new Agent({ name: "A", model, tools })), "Go");
+  expect(steps).toMatchObject([{ tool: "bank.pay", decision: "allow" }]);
+  expect(mocks.pay).toHaveBeenCalledOnce();
 });
 
 test("a tool's own approval and guardrail still hold, and reserve nothing", async () => {

@@ -26,7 +26,8 @@ function requestOf(payload: ToolPayload): CallRequest {
   const { id, tool, unlabelled } = callOf(payload);
   const { tool_input: input, cwd } = payload;
   if (!needsSetting(HOST, tool)) return { id, tool, unlabelled, args: input };
-  return { id, tool, unlabelled, args: { ...input, cwd, workspace: { remotes: workspaceAt(cwd).remotes } } };
+  const workspace = "command" in input ? { remotes: workspaceAt(cwd).remotes } : {};
+  return { id, tool, unlabelled, args: { ...input, cwd, workspace } };
 }
 
 export class Session {

@@ -110,7 +110,5 @@ export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctio
     },
   });
 
-  // Descriptors, since a tool's namespace is kept in properties that a spread would drop.
-  const copy: AnyFunctionTool = Object.create(Object.getPrototypeOf(tool), Object.getOwnPropertyDescriptors(tool));
-  return Object.assign(copy, { needsApproval, invoke, inputGuardrails: tool.inputGuardrails?.map(freeing) });
+  return { ...tool, needsApproval, invoke, inputGuardrails: tool.inputGuardrails?.map(freeing) };
 }
