@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { ChainbrakeError } from "../errors.ts";
+import { parseDuration } from "../policy/duration.ts";
 
 const DEFAULT_POLICY = "chainbrake.yaml";
 
@@ -26,4 +27,17 @@ export function policyPaths(given: string[] | undefined): string[] {
 
 export function dbOption(description = "the ledger: a SQLite file or a postgres:// URL"): Option {
   return new Option("--db <file-or-url>", description).makeOptionMandatory();
+}
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+
+export function duration(text: string): number {
+  const milliseconds = parseDuration(text);
+  if (milliseconds) return milliseconds;
+  throw new InvalidArgumentError("It must be a duration such as 90s, 15m or 24h.");
 }

@@ -5,6 +5,7 @@ import { github } from "./servers/github.ts";
 import { fetch, filesystem, git, memory } from "./servers/local.ts";
 import { playwright } from "./servers/playwright.ts";
 import { postgres } from "./servers/postgres.ts";
+import { mcp } from "./servers/protocol.ts";
 import { slack } from "./servers/slack.ts";
 import type { Pack } from "./types.ts";
 
@@ -19,6 +20,7 @@ export const PACKS = {
   slack,
   playwright,
   postgres,
+  mcp,
 } satisfies Record<string, Pack>;
 
 export type PackName = keyof typeof PACKS;

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { MAX_EVENT_BYTES } from "../../bounds.ts";
 import {
   DEFAULT_HOST,
@@ -6,7 +6,7 @@ import {
   DEFAULT_PORT,
   DEFAULT_REQUESTS_PER_SECOND,
 } from "../../server/defaults.ts";
-import { dbOption, policyOption, repeatable } from "../options.ts";
+import { dbOption, policyOption, repeatable, wholeNumber } from "../options.ts";
 
 const HELP = `
 The policy is read again when its files change, and on SIGHUP. Logs are JSON lines on standard error.
@@ -14,13 +14,6 @@ The policy is read again when its files change, and on SIGHUP. Logs are JSON lin
 Example:
   chainbrake token create --db chainbrake.db --name support --role agent
   chainbrake serve --policy chainbrake.yaml --db chainbrake.db --port ${DEFAULT_PORT}`;
-
-const wholeNumber =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
-  };
 
 export function register(program: Command): void {
   program

@@ -1,0 +1,24 @@
+/** The servers that the flags name. */
+import { ChainbrakeError } from "../../errors.ts";
+import { badServerName, isHttpUrl, readServers } from "../../proxy/servers/config.ts";
+import type { ServerSpec } from "../../proxy/servers/wire.ts";
+
+export interface ServerFlags {
+  config?: string;
+  url?: string;
+  name?: string;
+}
+
+const usageError = (message: string): ChainbrakeError => new ChainbrakeError("INVALID_USAGE", message);
+
+export function serversOf([command, ...args]: string[], { config, url, name }: ServerFlags): ServerSpec[] {
+  if ([command, config, url].filter(Boolean).length !== 1) {
+    throw usageError("name the servers in one way: with -- COMMAND, with --url or with --config.");
+  }
+  if (config && name !== undefined) throw usageError("--name is for one server; the --config file names its own.");
+  if (config) return readServers(config);
+  const problem = name === undefined ? undefined : badServerName(name);
+  if (problem) throw usageError(`--name: ${problem}.`);
+  if (url && !isHttpUrl(url)) throw usageError("--url takes an http or https URL.");
+  return [url ? { name, url } : { name, command: command as string, args }];
+}
