@@ -8,8 +8,8 @@ import { policyFile } from "./ledgers.ts";
 import { report } from "./report.ts";
 
 const CONNECTIONS = 32;
-const WARM_SECONDS = 2;
-const SECONDS = 5;
+const WARM_SECONDS = 5;
+const SECONDS = 8;
 /** No multiple of three, so that each task gets each kind of call. */
 const TASKS = 500;
 
@@ -33,7 +33,7 @@ async function wrk(url: string, token: string, prefix: string, connections: numb
 export async function emptyHandlerRate(): Promise<number> {
   const { url, stop } = await startListener([join(import.meta.dirname, "empty-handler.ts")]);
   try {
-    await wrk(url, "none", "warm", CONNECTIONS, 1);
+    await wrk(url, "none", "warm", CONNECTIONS, WARM_SECONDS);
     const { rate } = await wrk(url, "none", "empty", CONNECTIONS, SECONDS);
     report("empty JSON handler, requests a second", rate);
     return rate;
@@ -56,7 +56,7 @@ async function load(url: string, token: string, prefix: string, connections: num
 /** The connections are shared out among the processes. Returns the decisions a second. */
 export async function measure(name: string, db: string, processes = 1): Promise<number> {
   const token = await tokenFor(db, { name: "support", role: "admin" });
-  const start = () => startService(policyFile, db, ["--rate-limit", "1000000"]);
+  const start = () => startService(policyFile, db);
   const services = await Promise.all(Array.from({ length: processes }, start));
   const loadAll = (seconds: number) =>
     Promise.all(

@@ -44,9 +44,12 @@ export async function runBatch(
   const { reader } = session;
   const records: StoredRecord[] = [];
   let { seq, hash } = head;
-  if (!cache.isWarm || cache.journaled > MAX_JOURNAL_CHARACTERS) await foldJournal(session, tenant, head);
+  if (!cache.isWarm || cache.journaled > MAX_JOURNAL_CHARACTERS) {
+    await foldJournal(session, tenant, head);
+    cache.journaled = 0;
+  }
+  // A row written in place would be overwritten by an older one that still waits in the journal.
   const isJournaled = cache.journaled > 0 || (cache.isWarm && jobs.length >= MIN_JOURNALED_BATCH);
-  if (cache.journaled > MAX_JOURNAL_CHARACTERS) cache.journaled = 0;
   cache.isWarm = true;
   cache.local = "row" in reader ? reader : undefined;
 

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { ChainbrakeError } from "../../errors.ts";
 import { readPolicy } from "../../files/read-policy.ts";
@@ -42,7 +43,14 @@ function reload(backend: LocalBackend, paths: string[], log: Logger): void {
   }
 }
 
+/** On a large machine V8 would let the garbage of a busy service grow to several times its live data. */
+function keepHeapSmall(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=60");
+}
+
 export async function serve(flags: ServeFlags): Promise<void> {
+  keepHeapSmall();
   const format = { timestamp: stdTimeFunctions.isoTime, formatters: { level: (level: string) => ({ level }) } };
   const log = pino({ ...format, level: flags.logLevel }, destination(process.stderr.fd));
   const paths = policyPaths(flags.policy);
