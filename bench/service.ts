@@ -2,11 +2,17 @@
  * Durable decisions over HTTP, on 32 connections. It needs wrk, and PostgreSQL for those figures.
  * `node bench/service.ts 1000000` first stores so many events in each database, which takes some minutes.
  */
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { skipPostgres, startPostgres } from "../test/support/postgres.ts";
 import { fill, folder } from "./support/ledgers.ts";
 import { emptyHandlerRate, measure } from "./support/load.ts";
 import { report } from "./support/report.ts";
+
+if (spawnSync("wrk", ["--version"]).error) {
+  console.log("  wrk is not installed: skipped.");
+  process.exit();
+}
 
 const stored = Number(process.argv[2] ?? 0);
 const after = stored > 0 ? ` after ${stored.toLocaleString("en-US")} events` : "";

@@ -68,11 +68,12 @@ export class Ownership {
   }
 
   remember(tenant: string, task: string, agent: string | undefined): void {
+    if (this.#agents.size >= MAX_REMEMBERED_TASKS) this.#agents.clear();
     this.#agents.set(JSON.stringify([tenant, task]), { agent });
   }
 
   async #declared(tenant: string, task: string): Promise<{ agent?: string } | undefined> {
-    if (this.#agents.size > MAX_REMEMBERED_TASKS || performance.now() > this.#forgetAt) {
+    if (performance.now() > this.#forgetAt) {
       this.#agents.clear();
       this.#forgetAt = performance.now() + REMEMBER_MS;
     }

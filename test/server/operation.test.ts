@@ -1,9 +1,9 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, test } from "vitest";
 import { ledgerPublicKey, verifyBundle, verifyLedger } from "../../src/index.ts";
@@ -44,13 +44,14 @@ test("monitor mode records what would have been stopped, and counts it as run", 
   expect((await verifyLedger(service.db)).problems).toEqual([]);
 });
 
-test("an approval's lifetime holds at the answer and at the use", async () => {
-  const { decide, answer } = await newTenant(await ownService({ flags: ["--approval-lifetime", "3s"] }));
-  const [late, early] = [await decide(wire("A")), await decide(wire("B"))];
-  expect((await answer(early)).status).toBe(200);
-  await sleep(Date.parse(early.approval.expiresAt) - Date.now() + 10);
-  expect((await answer(late)).status).toBe(409);
-  for (const payee of ["A", "B"]) expect((await decide(wire(payee))).decision).toBe("require_approval");
+test.each(["pause", "destroy"])("the service decides and stops although its log's reader does %s", async (mishap) => {
+  const service = await ownService();
+  const { decide } = await newTenant(service);
+  service.child.stderr[mishap]();
+  const blocked = () => decide(pay(500, { id: randomUUID().repeat(28) }));
+  expect(await Promise.all(Array.from({ length: 400 }, blocked))).toHaveLength(400);
+  service.child.kill();
+  expect(await once(service.child, "exit")).toEqual([0, null]);
 });
 
 test("SIGTERM lets a request under way finish, closes the ledger and exits 0", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { verifyLedger } from "../../src/index.ts";
 import { skipPostgres } from "../support/postgres.ts";
@@ -25,6 +26,17 @@ eachDatabase(({ newDatabase }) => {
     await admin.post("/v1/suspensions", { target: "task", name: "t" });
     expect(await decisions([pay(1), pay(1)])).toEqual(["block", "block"]);
     expect((await verifyLedger(db)).problems).toEqual([]);
+  });
+
+  test("an approval's lifetime holds at the answer and at the use", async () => {
+    const { decide, answer } = await newTenant(
+      await ownService({ db: await newDatabase(), flags: ["--approval-lifetime", "3s"] }),
+    );
+    const [late, early] = [await decide(wire("A")), await decide(wire("B"))];
+    expect((await answer(early)).status).toBe(200);
+    await sleep(Date.parse(early.approval.expiresAt) - Date.now() + 10);
+    expect((await answer(late)).status).toBe(409);
+    for (const payee of ["A", "B"]) expect((await decide(wire(payee))).decision).toBe("require_approval");
   });
 
   test("totals, labels and pending approvals outlive kill -9", async () => {

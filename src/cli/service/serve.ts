@@ -1,5 +1,5 @@
 import { setFlagsFromString } from "node:v8";
-import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+import type { Logger } from "pino";
 import { ChainbrakeError } from "../../errors.ts";
 import { readPolicy } from "../../files/read-policy.ts";
 import { localBackend } from "../../guard/local-backend.ts";
@@ -13,6 +13,7 @@ import { loggable } from "../../server/telemetry.ts";
 import { Announcer } from "../../server/webhook.ts";
 import { policyPaths } from "../options.ts";
 import { print } from "../terminal.ts";
+import { exitOnceLogged, openLog } from "./log.ts";
 
 export interface ServeFlags {
   policy?: string[];
@@ -51,8 +52,7 @@ function keepHeapSmall(): void {
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();
-  const format = { timestamp: stdTimeFunctions.isoTime, formatters: { level: (level: string) => ({ level }) } };
-  const log = pino({ ...format, level: flags.logLevel }, destination(process.stderr.fd));
+  const log = openLog(flags.logLevel);
   const paths = policyPaths(flags.policy);
   const stamp = stampOf(paths);
   const policy = readPolicy(paths);
@@ -99,4 +99,5 @@ export async function serve(flags: ServeFlags): Promise<void> {
   } finally {
     await Promise.all([announcer?.close(), backend.close()]);
   }
+  exitOnceLogged();
 }
