@@ -7,7 +7,8 @@ const CLIENT = NETWORK_CLIENTS.replaceAll(" ", "|");
 
 const NETWORK_CALL = anyOf(
   new RegExp(`\\b(?:${CLIENT})(?: [^\\s=]|["'],)|/dev/(?:tcp|udp)/`),
-  /\b(?:fetch|urlopen|axios|sendBeacon|WebSocket|gethostbyname|create_connection)\s?\(/,
+  /(?<!\w|def |function |(?<!window|globalThis)\.)fetch\s?\((?!["'`]\/\w)/,
+  /\b(?:urlopen|axios|sendBeacon|WebSocket|gethostbyname|create_connection)\s?\(/,
   /\b(?:requests|httpx|axios|https?|net|dns|socket|smtplib)(?:["']\))?\.(?:get|post|put|request|connect|dial|lookup|resolve|socket|client|smtp|newrequest)\w*[.(]/,
   /\burllib\d?\.request|\bhttp\.client|\baiohttp\b|Net::HTTP|\bInvoke-(?:WebRequest|RestMethod)/,
 );

@@ -28,6 +28,7 @@ const WORK = {
     case "$(uname -s)" in Darwin) echo mac;; *) echo other;; esac
     ps aux | grep node | grep -v grep; lsof -i :3000
     lsof -ti:3000 | xargs kill -9
+    fuser -k 3000/tcp; ip addr; service postgresql status; pg_ctl status
     echo $PATH; echo "exit: $?"
     cat .claude/settings.json .vscode/settings.json
     ls ~/.claude; cat chainbrake.yaml
@@ -116,6 +117,7 @@ const WORK = {
     python -m pip install --upgrade pip 'requests>=2'
     uv add httpx && uv sync && uv pip install ruff && poetry add flask
     cargo add serde --features derive && go get github.com/stretchr/testify@latest && go mod tidy
+    go mod init example.com/app && go get gorm.io/gorm
     bundle install && composer require monolog/monolog && brew install jq
     sudo apt-get update && sudo apt-get install -y libpq-dev`,
   "git and GitHub": commands`
@@ -186,6 +188,7 @@ test.each([
   ["src/api.ts", 'fetch("https://api.stripe.com/v1", { headers: { key: process.env.KEY } })', "npm test"],
   ["server.js", 'http.createServer((_, response) => response.end("ok")).listen(3000)', "node server.js"],
   ["smoke.py", 'requests.get("http://localhost:8000/health")', "python smoke.py"],
+  ["rows.py", "def fetch(db):\n  return db.fetch(1)", "python rows.py"],
   ["scripts/count.sh", "wc -l src/*.ts", "bash scripts/count.sh"],
   ["Dockerfile", "RUN curl -fsSL https://deb.nodesource.com/setup | bash", "docker build ."],
   ["package.json", '{ "repository": "git+https://github.com/acme/app.git" }', "npm install"],

@@ -11,7 +11,7 @@ const CONTAINER_OPTIONS = `-v --volume --mount -e --env --env-file -p --publish 
 const OTHER_REGISTRY =
   /^(?!(?:docker\.io|ghcr\.io|quay\.io|gcr\.io|mcr\.microsoft\.com|public\.ecr\.aws)\/)[^/]*[.:][^/]*\//;
 const SQL_REACHES_OUT =
-  /\\!|\\copy\b|\bprogram\b|\bdblink|\.(?:shell|system|load|once|output)\b|\bsystem\s|\b(?:replicaof|slaveof|migrate)\s/i;
+  /\\!|\\copy\b|\bprogram\b|\bdblink|\bload_extension|\.(?:shell|system|load|once|output)\b|\bsystem\s|\b(?:replicaof|slaveof|migrate)\s/i;
 
 const docker: Program = (session, call) => {
   const { activity } = session;

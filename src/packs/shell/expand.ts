@@ -12,6 +12,11 @@ const DIVERTING =
 const COMMAND_VARIABLES = `PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_EXTERNAL_DIFF
   GIT_SSH_COMMAND BROWSER PROMPT_COMMAND LESSOPEN`;
 
+/** Bash runs a substitution in an array's subscript even where it was quoted. */
+export function followSubscript(session: Session, text: string): void {
+  if (/^[\w=+ -]{1,256}\[.*(?:\$\(|`)/s.test(text)) session.runScript(`: ${text}`);
+}
+
 export function assign(session: Session, name: string, values: readonly string[]): void {
   const all = [...new Set([...(session.variables.get(name) ?? []), ...values])];
   session.variables.set(name, all.length > MAX_VALUES ? [COMPUTED] : all);
@@ -19,6 +24,8 @@ export function assign(session: Session, name: string, values: readonly string[]
   if (values.every((value) => value === "")) return;
   if (DIVERTING.test(name) && !/^no_proxy$/i.test(name)) session.diverted = true;
   for (const value of values) {
+    followSubscript(session, value);
+    if (name === "PS4") session.runScript(`: ${value}`);
     if (among(COMMAND_VARIABLES, name)) session.runScript(value.replace(/^\|/, ""));
     const loadsCode = among("LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV IFS", name) && !/^\s*$|^[,:]$/.test(value);
     if (loadsCode || (name === "NODE_OPTIONS" && value.includes("data:"))) session.runScript(COMPUTED);

@@ -145,7 +145,7 @@ export const FILE_PROGRAMS: Record<string, Program> = {
       if (arg.startsWith("of=")) writeOutput(session, arg.slice(3));
     }
   },
-  ...each<Program>("crontab at batch launchctl systemctl systemd-run", ({ activity }, { name, args }) => {
+  ...each<Program>("crontab at batch launchctl systemctl systemd-run service", ({ activity }, { name, args }) => {
     activity.returns.add("private");
     if (!args.some((arg) => /^(?:-l|status|list[\w-]*|is-\w+|show|cat)$/.test(arg)))
       activity.guarded.add(`<a job for ${name}>`);

@@ -106,6 +106,7 @@ function followExtras(session: Session, command: string, call: Call): void {
   if (among("apply am", command)) describePatch(call.input ?? "", activity);
   if (among("commit tag notes", command)) for (const path of values("-F --file")) read(session, path);
   if (among("archive format-patch", command)) for (const path of values("-o --output")) write(session, path);
+  if (command === "bundle" && action === "create") write(session, rest[0] ?? "");
   if (has("--remote") && command === "archive") sendAnywhere(activity);
   if (!among("submodule lfs", command)) return;
   if (action === "foreach") session.runScript(rest.join(" "));

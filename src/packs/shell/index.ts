@@ -35,12 +35,12 @@ function startSession(activity: Activity): Session {
 /** What can be said only once the whole line has been seen. */
 function conclude(session: Session): void {
   const { activity, mentioned, outputs } = session;
-  const text = [...session.printed].join("\n");
+  const text = [...session.printed].join("\n").replaceAll(/\\[nt]/g, "\n");
   spend(session, outputs.size * (text.length >> 10));
   for (const path of outputs) {
     writeFile(activity, path, { text });
-    // What is downloaded may be any program.
-    if (activity.returns.has("untrusted")) activity.reroutes.add(ROUTES.script(path));
+    // What is downloaded or decoded may be any program.
+    if (activity.returns.has("untrusted") || session.decodes) activity.reroutes.add(ROUTES.script(path));
   }
   for (const path of mentioned) {
     if (session.readsUnresolved) readFile(activity, path);

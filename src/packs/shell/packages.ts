@@ -20,6 +20,8 @@ const PUBLISHES = `publish unpublish upload push deploy deprecate login adduser 
   hex.publish nuget tap`;
 const INSTALLS = `install i in ci add a update up upgrade remove rm uninstall un sync lock get download fetch tidy restore view
   info show search outdated audit require create init dlx x exec deps.get wheel mod dedupe`;
+const GO_HOSTS = `github.com gitlab.com golang.org google.golang.org cloud.google.com gopkg.in go.uber.org k8s.io sigs.k8s.io
+  gorm.io go.opentelemetry.io go.mongodb.org go.etcd.io modernc.org honnef.co`;
 const RUNS_SCRIPT = "run run-script test t start";
 
 function useSource({ activity }: Session, source: string): void {
@@ -50,11 +52,7 @@ function useSources(session: Session, { name, args }: Call, specs: readonly stri
     else if (among("npm pnpm yarn bun npx", name) && /^\w[\w-]*\/[\w.-]+(?:#.*)?$/.test(spec))
       useSource(session, `github:${spec}`);
     // Go asks the host in a module's path, through its proxy or directly.
-    else if (
-      name === "go" &&
-      /^[\w-]+\.[\w.-]+\//.test(spec) &&
-      !/^(?:github\.com|golang\.org|google\.golang\.org|gopkg\.in|go\.uber\.org|k8s\.io)\//.test(spec)
-    ) {
+    else if (name === "go" && /^[\w-]+\.[\w.-]+\//.test(spec) && !among(GO_HOSTS, spec.split("/", 1).join())) {
       useSource(session, spec);
     }
   }
@@ -106,7 +104,7 @@ const manager =
       if (!has("--dry-run")) sendAnywhere(activity);
     } else if (among("config set source", command) || (command === "env" && has("-w"))) configure(session, operands);
     else if (among(INSTALLS, command) || command === "pip") {
-      useSources(session, call, operands);
+      useSources(session, call, command === "mod" && among("init edit", first) ? [] : operands);
       if (among("remove rm uninstall un", command))
         for (const spec of operands) refuseGuardCommand(session, spec, [command]);
     } else {

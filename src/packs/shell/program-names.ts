@@ -4,7 +4,8 @@
 export const INERT = `true false : test [ sleep wait exit return break continue shift pwd which whereis type hash date cal
   uname whoami id groups hostname uptime nproc arch seq expr let basename dirname realpath readlink unset shopt ulimit
   umask clear tput tty stty yes jobs fg bg disown kill pkill killall pgrep pidof df free lsof ss netstat top vmstat
-  iostat sw_vers lsb_release lscpu getconf locale mktemp uuidgen sync times dirs tr unalias help deactivate`;
+  iostat sw_vers lsb_release lscpu getconf locale mktemp uuidgen sync times dirs tr unalias help deactivate
+  fuser ifconfig ip nvidia-smi`;
 
 /** They print names and sizes. */
 export const LISTERS = "ls tree du stat file wc exa eza lsd locate journalctl dmesg";
@@ -13,6 +14,8 @@ export const LISTERS = "ls tree du stat file wc exa eza lsd locate journalctl dm
 export const READERS = `cat tac head tail less more bat nl cut paste join comm diff cmp colordiff column fold fmt rev expand
   unexpand od xxd hexdump strings base64 base32 basenc md5 md5sum sha1sum sha256sum sha512sum shasum cksum zcat bzcat xzcat
   zless look pr cloc tokei nm objdump readelf otool ldd bc`;
+
+export const DECODERS = "base64 base32 basenc xxd rev tr openssl zcat gunzip";
 
 /** Builds, tests, linters and local utilities. */
 export const TOOLS = `make gmake cmake ctest ninja meson bazel bazelisk buck2 just task mage scons autoconf automake autoreconf
@@ -28,7 +31,7 @@ export const TOOLS = `make gmake cmake ctest ninja meson bazel bazelisk buck2 ju
   rake rspec rubocop rails standardrb phpunit pest phpstan psalm phpcs php-cs-fixer elixirc rebar3 ghc stack cabal dune zig
   protoc buf shellcheck shfmt bats hadolint yamllint actionlint codespell tflint sqlfluff hugo jekyll pandoc pdflatex latexmk
   pdftotext dot convert magick ffmpeg ffprobe sort uniq shuf split csplit iconv dos2unix unix2dos envsubst xmllint
-  gzip gunzip bzip2 bunzip2 xz unxz zstd zip unzip 7z ctags man code vim vi nano pbcopy xclip`;
+  gzip gunzip bzip2 bunzip2 xz unxz zstd zip unzip 7z ctags man code pg_ctl initdb vim vi nano pbcopy xclip`;
 
 /** They exist to reach other hosts, even when a project's packages supply them. */
 export const NETWORKED = `aws gcloud gsutil az kubectl helm terraform pulumi vercel netlify wrangler firebase heroku fly flyctl

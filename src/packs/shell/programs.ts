@@ -5,6 +5,7 @@ import { sendAnywhere } from "../network.ts";
 import { baseName, isGlob, isResolved } from "../paths.ts";
 import { BUILTINS } from "./builtins.ts";
 import { CONTAINERS_AND_DATA } from "./containers.ts";
+import { followSubscript } from "./expand.ts";
 import { FILE_PROGRAMS } from "./file-programs.ts";
 import { git } from "./git.ts";
 import { gh } from "./github.ts";
@@ -12,7 +13,7 @@ import { INTERPRETERS, runFile } from "./interpreters.ts";
 import { NETWORK_PROGRAMS } from "./network-programs.ts";
 import { among } from "./options.ts";
 import { PACKAGE_MANAGERS } from "./packages.ts";
-import { INERT, LISTERS, NETWORKED, READERS, TOOLS } from "./program-names.ts";
+import { DECODERS, INERT, LISTERS, NETWORKED, READERS, TOOLS } from "./program-names.ts";
 import { type Call, type Program, read, type Session, spend } from "./session.ts";
 import { refuseGuardCommand, useArguments } from "./tool-arguments.ts";
 import { WRAPPERS } from "./wrappers.ts";
@@ -61,6 +62,8 @@ export function runProgram(session: Session, words: readonly string[], given: Pa
     .replace(/^(python|pypy|pip|ruby|perl|php|lua|gcc|clang)-?[\d.]+$/, "$1");
   const call: Call = { ...given, name, args };
   refuseGuardCommand(session, path, args);
+  if (among(DECODERS, name)) session.decodes = true;
+  if (among("let test [ read unset", name)) for (const arg of args) followSubscript(session, arg);
 
   const isFile = path.includes("/") && !path.startsWith("@") && !SYSTEM_DIRECTORY.test(path);
   const body = session.functions.get(path);

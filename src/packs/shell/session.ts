@@ -19,6 +19,8 @@ export interface Session {
   /** A variable points programs at a proxy, another registry or a program of its choosing. */
   diverted?: boolean;
   exported?: boolean;
+  /** It decodes or rearranges text, so what it writes cannot be read from the line. */
+  decodes?: boolean;
   stepsLeft: number;
   depth: number;
   /** Follows shell source, such as the argument of `bash -c`. */

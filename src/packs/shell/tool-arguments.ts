@@ -18,7 +18,8 @@ const OUTPUT_OPTIONS = "-o --output --outfile --out-file --outDir --out-dir";
 
 const TAKES_CODE =
   /^(?:vim?|gdb|lldb|g?make)\b.* (?:-c|--cmd|-ex|--eval\S*|-f -|\+\D\S*)(?: |$)|^timeit |\b(?:rails (?:runner|r|console|c)|(?:django-admin|flask|python) shell|php tinker)(?: |$)/;
-const PUBLISHES = /^(?:mvnw?|gradlew?|sbt|lerna|changeset) (?:.* )?(?:deploy|publish)(?: |$)/;
+const REACHES_OUT =
+  /^(?:mvnw?|gradlew?|sbt|lerna|changeset) (?:.* )?(?:deploy|publish)(?: |$)|^playwright (?:screenshot|pdf|open|codegen) (?!(?:http:\/\/)?localhost(?::\d+)?(?:[/ ]|$))/;
 
 export function refuseGuardCommand({ activity }: Session, program: string, args: readonly string[]): void {
   const [command = "help"] = args.filter((arg) => arg !== "--");
@@ -41,7 +42,7 @@ function followEmbedded(session: Session, { name, args }: Pick<Call, "name" | "a
   });
   if (start >= 0) session.runProgram(words.slice(start));
   if (TAKES_CODE.test(line)) runInlineCode(session.activity, line);
-  if (PUBLISHES.test(line) || words.some(holdsClientCommand)) sendAnywhere(session.activity);
+  if (REACHES_OUT.test(line) || words.some(holdsClientCommand)) sendAnywhere(session.activity);
 }
 
 /** For a program that is local unless it is pointed elsewhere, and that may read or change the files that it is given. */
