@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { connect } from "../src/hooks/connect.ts";
 import { handleHookEvent } from "../src/hooks/handle.ts";
-import { report } from "./support/report.ts";
+import { bestOf, report } from "./support/report.ts";
 
 const BIN = join(import.meta.dirname, "../dist/bin.js");
 const ROUNDS = 30;
@@ -59,6 +59,25 @@ const CASES: Record<string, (round: number) => number> = {
   "before a call, with a policy file": (round) => hook(toolEvent("PreToolUse", `own-${round}`, 0), "--policy", policy),
 };
 
+/** What one call and its result cost inside the process, by the size of the file that it writes or reads. */
+async function costOf(lines: number): Promise<number> {
+  const options = await connect("claude-code", { db });
+  const content = Array.from(
+    { length: lines },
+    (_, line) => `export const value${line} = compute("item ${line}");`,
+  ).join("\n");
+  const tool_input = { file_path: join(cwd, "large.ts"), content };
+  const cost = await bestOf(5, async () => {
+    for (const tool_name of ["Write", "Read"]) {
+      const call = { session_id: "large", cwd, tool_name, tool_input, tool_use_id: crypto.randomUUID() };
+      await handleHookEvent(options, { ...call, hook_event_name: "PreToolUse" });
+      await handleHookEvent(options, { ...call, hook_event_name: "PostToolUse", tool_response: { content } });
+    }
+  });
+  await options.backend.close();
+  return cost;
+}
+
 const median = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
 
 try {
@@ -71,6 +90,9 @@ try {
   for (const [index, name] of Object.keys(CASES).entries()) {
     report(`hook ${name} (times node -e '')`, (medians[index] ?? 0) / bare, TARGET);
   }
+  report("a file of 50,000 lines (times the cost of 5,000)", (await costOf(50_000)) / (await costOf(5000)), {
+    atMost: 12,
+  });
 } finally {
   rmSync(home, { recursive: true, force: true });
 }

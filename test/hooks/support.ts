@@ -1,5 +1,6 @@
 /**
- * Plays a coding agent's session against the hook.
+ * Plays a coding agent's session against the hook. Commands are given to it as JSON, and are never run.
+ * Each session has its own home, workspace and ledger, so start it inside a test.
  *
  * @example
  * const session = await startSession();
@@ -34,7 +35,11 @@ export async function startSession({ host = "claude-code", files = {}, policy, f
   const args = flags?.(place) ?? ["--db", place.db, ...policyFlags];
   if (spawn) {
     return sessionOver(place, async (event) => {
-      const { stdout } = await cli(["hook", host, ...args], { input: JSON.stringify(event), env: place.env });
+      const { stdout } = await cli(["hook", host, ...args], {
+        input: JSON.stringify(event),
+        env: place.env,
+        cwd: place.root,
+      });
       return JSON.parse(stdout);
     });
   }
