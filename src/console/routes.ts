@@ -86,6 +86,10 @@ export function consoleApi(ledger: Ledger): Hono<Authenticated> {
   // Working it out holds up the agents' calls, so it is done once for a policy.
   let reached: { hash: string; view: ReachView } | undefined;
   return new Hono<Authenticated>()
+    .use((c, next) => {
+      c.header("Cache-Control", "no-store");
+      return next();
+    })
     .get("/overview", async (c) => c.json(await overviewOf(ledger, c.var.caller.tenant)))
     .get("/tasks", async (c) =>
       c.json(await searchTasks(ledger, c.var.caller.tenant, checked(searchSchema, c.req.query()))),

@@ -16,7 +16,7 @@ export function ReviewForm({
 }) {
   const { groups } = useCaller();
   const [note, setNote] = useState("");
-  const [more, setMore] = useState<Pick<Review, "clearDestination" | "further">>({});
+  const [more, setMore] = useState<Pick<Review, "clearDestination" | "clearSite" | "further">>({});
   const lacking = approvers.filter((group) => !groups.includes(group));
   if (lacking.length > 0) {
     return (
@@ -28,6 +28,17 @@ export function ReviewForm({
 
   const codes = [...new Set(findings.map(({ code }) => code))];
   const limits = new Map(findings.flatMap(({ rule, needs }) => (needs === undefined ? [] : [[rule, needs]])));
+  const sites = [...new Set(findings.flatMap(({ site }) => site ?? []))];
+  const offer = (name: "clearDestination" | "clearSite", words: string) => (
+    <label className="check">
+      <input
+        type="checkbox"
+        checked={more[name] ?? false}
+        onChange={({ target }) => setMore({ ...more, [name]: target.checked })}
+      />
+      <Text>{words}</Text>
+    </label>
+  );
   const answer = (review: Omit<Review, "by">) =>
     action.run(() => post(`approvals/${encodeURIComponent(id)}`, { ...review, note: note.trim() || undefined }));
 
@@ -37,16 +48,10 @@ export function ReviewForm({
         Approving lifts <Codes codes={codes} most={codes.length} /> for this {kind}, once
         {findings.some(({ standing }) => standing) && ". A finding about the task's input then stays lifted"}.
       </p>
-      {findings.some(({ destination }) => destination) && (
-        <label className="check">
-          <input
-            type="checkbox"
-            checked={more.clearDestination ?? false}
-            onChange={({ target }) => setMore({ ...more, clearDestination: target.checked })}
-          />
-          Also clear the destination for the rest of this task
-        </label>
-      )}
+      {findings.some(({ destination }) => destination) &&
+        offer("clearDestination", "Also clear the destination for the rest of this task")}
+      {sites.length > 0 &&
+        offer("clearSite", `Also clear every page of ${sites.join(", ")} for this task, whoever wrote it`)}
       {Array.from(limits, ([rule, needs]) => (
         <label key={rule} className="field">
           Further amount (optional)
@@ -58,7 +63,7 @@ export function ReviewForm({
             }
           />
           <span className="quiet small">
-            Lets this task go so far past <Text>{rule}</Text>. This call takes {amount(needs)} of it.
+            How far this task may go past <Text>{rule}</Text>. This call takes {amount(needs)} of it.
           </span>
         </label>
       ))}

@@ -12,9 +12,9 @@ import { Text } from "../ui/text.tsx";
 import { Ago } from "../ui/time.tsx";
 
 const CAUSES: Record<TriageCause, [title: string, meaning: string]> = {
-  outside_influence: ["Outside influence", "Someone steered the agent"],
+  outside_influence: ["Outside influence", "The agent was steered"],
   missing_rule: ["Missing rule", "A rule should stop this"],
-  legitimate_flow: ["Legitimate flow", "The policy should allow this"],
+  legitimate_flow: ["Legitimate flow", "This should be allowed"],
   analysis_error: ["Analysis error", "The finding is wrong"],
 };
 

@@ -1,6 +1,6 @@
 const numbers = new Intl.NumberFormat("en-US");
 const relative = new Intl.RelativeTimeFormat("en", { style: "long" });
-const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+const moments = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 
 const UNITS = [
   ["day", 86_400_000],

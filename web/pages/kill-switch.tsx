@@ -1,6 +1,7 @@
 import { Power } from "lucide-react";
 import { useState } from "react";
-import type { Suspended, SuspensionOrder } from "../../src/guard/types.ts";
+import useSWR from "swr";
+import type { Suspended, SuspensionOrder, TaskSummary } from "../../src/guard/types.ts";
 import { post, useAction, useCaller, useLive } from "../lib/api.ts";
 import { link, type Params } from "../lib/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
@@ -27,15 +28,25 @@ const Subject = ({ target, name }: Order) =>
     </>
   );
 
-function OrderForm({ params, onOrder }: { params: Params; onOrder(order: Order): void }) {
+interface FormProps {
+  params: Params;
+  /** `isUnknown`: no recent task bears the name, so it may be mistyped. */
+  onOrder(order: Order, isUnknown: boolean): void;
+}
+
+function OrderForm({ params, onOrder }: FormProps) {
   const [target, setTarget] = useState<Order["target"]>(params.target === "task" ? "task" : "agent");
+  const recent = useSWR<TaskSummary[]>("tasks?limit=200").data ?? [];
+  const known = new Set(target === "tenant" ? [] : recent.flatMap((summary) => summary[target] ?? []));
   return (
     <form
       className="card stack narrow"
       onSubmit={(event) => {
         event.preventDefault();
         const fields = Object.fromEntries(new FormData(event.currentTarget)) as Params;
-        onOrder({ target, name: fields.name?.trim(), reason: fields.reason || undefined });
+        // A name is taken as it is: an id may end in a space.
+        const { name, reason } = fields;
+        onOrder({ target, name, reason: reason || undefined }, name !== undefined && !known.has(name));
       }}
     >
       <h2>Suspend</h2>
@@ -43,9 +54,14 @@ function OrderForm({ params, onOrder }: { params: Params; onOrder(order: Order):
       {target !== "tenant" && (
         <label className="field">
           {target === "task" ? "Task id" : "Agent's name"}
-          <input name="name" required defaultValue={params.name} autoComplete="off" spellCheck={false} />
+          <input name="name" required defaultValue={params.name} autoComplete="off" spellCheck={false} list="known" />
         </label>
       )}
+      <datalist id="known">
+        {Array.from(known, (name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
       <label className="field">
         Reason (optional)
         <input name="reason" maxLength={4000} autoComplete="off" />
@@ -63,7 +79,7 @@ export function KillSwitchPage({ params }: { params: Params }) {
   const read = useLive<Suspended[]>("suspensions");
   const isAdmin = useCaller().role === "admin";
   const action = useAction();
-  const [asked, ask] = useState<{ order: Order; isLift?: boolean }>();
+  const [asked, ask] = useState<{ order: Order; isLift?: boolean; isUnknown?: boolean }>();
 
   const row = ({ target, name, by, reason, since, incident }: Suspended) => (
     <tr key={`${target} ${name}`}>
@@ -107,7 +123,7 @@ export function KillSwitchPage({ params }: { params: Params }) {
         }
       </Loaded>
       {isAdmin ? (
-        <OrderForm params={params} onOrder={(order) => ask({ order })} />
+        <OrderForm params={params} onOrder={(order, isUnknown) => ask({ order, isUnknown })} />
       ) : (
         <Notice tone="neutral">Only an admin can suspend or resume.</Notice>
       )}
@@ -121,6 +137,7 @@ export function KillSwitchPage({ params }: { params: Params }) {
         >
           The calls of <Subject {...asked.order} />{" "}
           {asked.isLift ? "will be judged by the policy again." : "will be blocked until an admin resumes them."}
+          {asked.isUnknown && <strong> No recent task has this name, so check its spelling.</strong>}
         </Confirm>
       )}
     </>

@@ -22,7 +22,7 @@ function TrailRow({ line: { seq, at, task, step, text, decision, codes } }: { li
     <tr>
       <td className="quiet tight">{seq}</td>
       <td className="quiet tight">{moment(at)}</td>
-      <td>
+      <td className="name">
         {task && (
           <a href={link("tasks", { task, step })}>
             <Text>{task}</Text>

@@ -1,0 +1,80 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createGuard, openStore } from "../../src/index.ts";
+import { CONCERN, scriptedEndpoint } from "../advisor/endpoint.ts";
+import { POLICY } from "../server/support.ts";
+import { cli, ROOT, tempFolder } from "../support/cli.ts";
+import {
+  axeFindings,
+  button,
+  downloaded,
+  go,
+  inChromium,
+  ownConsole,
+  region,
+  signedIn,
+  textOf,
+  verdictOf,
+} from "./support.ts";
+
+const example = (name) => join(ROOT, "examples/quickstart", name);
+
+test.for([
+  [[], "try --demo"],
+  [["--db", "missing.db"], "missing.db"],
+  [["--demo", "trace.jsonl"], "not several"],
+  [["--policy", example("policy.yaml"), "broken.jsonl"], "broken.jsonl"],
+  [["--demo", "--port", "70000"], "65535"],
+])("console %j is refused, with its cause", async ([args, cause]) => {
+  const { code, stderr } = await cli(["console", ...args], { cwd: tempFolder({ "broken.jsonl": '{"type":' }) });
+  expect(stderr).toContain(cause);
+  expect(code).toBe(2);
+});
+
+inChromium("chainbrake console", () => {
+  test("an installed package shows trace files, and triages them to a passing case", async () => {
+    const cwd = tempFolder();
+    const installed = join(cwd, "node_modules/chainbrake");
+    for (const part of ["package.json", "dist"]) cpSync(join(ROOT, part), join(installed, part), { recursive: true });
+    const policy = ["--policy", example("policy.yaml")];
+    const { url } = await ownConsole([...policy, example("trace.jsonl")], join(installed, "dist/bin.js"));
+    const page = await signedIn(url, "tasks");
+    expect(page.url()).not.toContain("token");
+    await textOf(page.getByRole("table")).toContain("Would block");
+    await page.locator("tbody a").first().click();
+    await textOf(region(page, "Selected step")).toMatch(/Would block.*Arguments/s);
+    expect(await page.getByRole("navigation").innerText()).not.toContain("Approvals");
+    await (await downloaded(page, button(page, /^Outside influence/))).saveAs(join(cwd, "case.yaml"));
+    expect(await cli(["test", ...policy, "case.yaml"], { cwd })).toMatchObject({ code: 0 });
+  });
+
+  test("an empty ledger says so, then fills, with a model's opinion kept apart", async () => {
+    const db = join(tempFolder(), "ledger.db");
+    const { advisor } = await scriptedEndpoint(CONCERN);
+    const guard = createGuard({ policy: POLICY, store: await openStore(db, { timeoutMs: 30_000 }), advisor });
+    const page = await signedIn((await ownConsole(["--db", db, "--as", "auditor", "--group", "finance"])).url, "tasks");
+    await page.getByText("The ledger is empty").waitFor();
+
+    const task = await guard.startTask({ id: "advised" });
+    const request = { tool: "wire", args: { amount: 5 } };
+    expect((await task.authorize(request)).allowed).toBe(false);
+    await page.getByRole("link", { name: "advised" }).click();
+    await textOf(verdictOf(page)).toContain("passes a limit");
+    await textOf(region(page, "Second opinion")).toMatch(/Probabilistic.*may be wrong.*SPLIT_OPERATION.*scripted/s);
+    expect(await page.locator("details").count()).toBe(1);
+    expect(await axeFindings(page)).toEqual([]);
+
+    await page.getByRole("link", { name: "Review the request" }).click();
+    await textOf(page.getByRole("article")).toMatch(
+      /Probabilistic.*lifts CUMULATIVE_LIMIT_EXCEEDED\s*ADVISOR_CONCERN/s,
+    );
+    await button(page, "Approve").click();
+    await page.getByText("Approved by auditor").waitFor();
+    expect((await task.authorize(request)).allowed).toBe(true);
+    await go(page, "reach");
+    await textOf(region(page, "Permission graph")).toContain("send_mail");
+    await guard.close();
+    expect(await cli(["verify", "--db", db])).toMatchObject({ code: 0 });
+  });
+});
