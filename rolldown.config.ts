@@ -26,7 +26,8 @@ export default defineConfig([
   {
     input: { bin: "src/cli/bin.ts" },
     platform: "node",
-    external: isPeer,
+    // prom-client needs the OpenTelemetry API whether or not the user has it.
+    external: (id) => isPeer(id) && id !== "@opentelemetry/api",
     output: { dir: "dist", chunkFileNames: "cli/[name]-[hash].js" },
   },
   // A hook starts a process for every call, so it is one script whose compiled code can be kept: see hooks/launch.ts.

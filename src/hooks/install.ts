@@ -8,7 +8,7 @@ import { hookPolicy } from "./policy.ts";
 import { readSettings, withHook, withoutHook, writeSettings } from "./settings.ts";
 import type { Host } from "./types.ts";
 
-const DEFAULT_LEDGER = "~/.chainbrake/ledger.db";
+export const DEFAULT_LEDGER = "~/.chainbrake/ledger.db";
 
 const NEXT_STEP: Record<Host, string> = {
   "claude-code": "Restart Claude Code",

@@ -27,7 +27,8 @@ test.for([
   [["--policy", example("policy.yaml"), "broken.jsonl"], "broken.jsonl"],
   [["--demo", "--port", "70000"], "65535"],
 ])("console %j is refused, with its cause", async ([args, cause]) => {
-  const { code, stderr } = await cli(["console", ...args], { cwd: tempFolder({ "broken.jsonl": '{"type":' }) });
+  const cwd = tempFolder({ "broken.jsonl": '{"type":' });
+  const { code, stderr } = await cli(["console", ...args], { cwd, env: { HOME: cwd } });
   expect(stderr).toContain(cause);
   expect(code).toBe(2);
 });
@@ -38,22 +39,25 @@ inChromium("chainbrake console", () => {
     const installed = join(cwd, "node_modules/chainbrake");
     for (const part of ["package.json", "dist"]) cpSync(join(ROOT, part), join(installed, part), { recursive: true });
     const policy = ["--policy", example("policy.yaml")];
-    const { url } = await ownConsole([...policy, example("trace.jsonl")], join(installed, "dist/bin.js"));
+    const { url } = await ownConsole([...policy, example("trace.jsonl")], { bin: join(installed, "dist/bin.js") });
     const page = await signedIn(url, "tasks");
     expect(page.url()).not.toContain("token");
-    await textOf(page.getByRole("table")).toContain("Would block");
-    await page.locator("tbody a").first().click();
+    await page.getByRole("row", { name: "Would block" }).getByRole("link").first().click();
     await textOf(region(page, "Selected step")).toMatch(/Would block.*Arguments/s);
     expect(await page.getByRole("navigation").innerText()).not.toContain("Approvals");
     await (await downloaded(page, button(page, /^Outside influence/))).saveAs(join(cwd, "case.yaml"));
     expect(await cli(["test", ...policy, "case.yaml"], { cwd })).toMatchObject({ code: 0 });
   });
 
-  test("an empty ledger says so, then fills, with a model's opinion kept apart", async () => {
-    const db = join(tempFolder(), "ledger.db");
+  test("the hook's ledger is found, says that it is empty, then fills, with a model's opinion kept apart", async () => {
+    const HOME = tempFolder({ ".chainbrake/.keep": "" });
+    const db = join(HOME, ".chainbrake/ledger.db");
     const { advisor } = await scriptedEndpoint(CONCERN);
     const guard = createGuard({ policy: POLICY, store: await openStore(db, { timeoutMs: 30_000 }), advisor });
-    const page = await signedIn((await ownConsole(["--db", db, "--as", "auditor", "--group", "finance"])).url, "tasks");
+    const page = await signedIn(
+      (await ownConsole(["--as", "auditor", "--group", "finance"], { env: { HOME } })).url,
+      "tasks",
+    );
     await page.getByText("The ledger is empty").waitFor();
 
     const task = await guard.startTask({ id: "advised" });

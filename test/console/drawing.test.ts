@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { lanesOf, rowsOf } from "../../web/chain/layout.ts";
 import { mostTelling } from "../../web/chain/paths.ts";

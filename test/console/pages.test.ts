@@ -24,7 +24,7 @@ inChromium("the console over the demo", () => {
     ["light", 1360],
     ["dark", 360],
   ])("every page fits, with no axe finding: %s, %i wide", { timeout: 180_000 }, async ([colorScheme, width]) => {
-    const page = await signedIn(demo.url, "", { colorScheme, viewport: { width, height: 800 } });
+    const page = await signedIn(demo.url, "", { colorScheme, width });
     for (const [place, text] of Object.entries(PAGES)) {
       await go(page, place);
       await page.getByText(text).first().waitFor();

@@ -156,7 +156,7 @@ inChromium("the console that the service hosts", () => {
     const args = { to: "p\u0430ypal.example", "no\u200bte": [{ [markup]: "\u202efdp.exe" }], long: "x".repeat(5000) };
     await decide(call(`${markup}\u2066`, args, { task }));
 
-    const page = await signedIn(linkFor(service, admin), "approvals", { viewport: { width: 390, height: 800 } });
+    const page = await signedIn(linkFor(service, admin), "approvals", { width: 390 });
     await textOf(requestOn(page)).toContain("invisible or look-alike");
     const shown = await requestOn(page).innerText();
     for (const part of [markup, "U+0430", "noU+200Bte", "U+202Efdp.exe", "U+2066", args.long])

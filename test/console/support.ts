@@ -1,4 +1,5 @@
 import axe from "axe-core";
+import type { BrowserContext } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
 import { startListener } from "../server/process.ts";
 import { hasChromium, launchChromium } from "../support/chromium.ts";
@@ -6,13 +7,18 @@ import { BIN } from "../support/cli.ts";
 
 const PATIENCE_MS = 30_000;
 
-let browser;
+/** One window for a suite, since each is slow to open. Tabs do not share a sign-in. */
+let context: BrowserContext;
 
 /** A suite that has a browser, or is skipped. */
 export function inChromium(name, suite) {
   describe.skipIf(!hasChromium)(hasChromium ? name : `${name} (skipped: chromium is not installed)`, () => {
     beforeAll(async () => {
-      browser = await launchChromium();
+      const browser = await launchChromium();
+      context = await browser.newContext();
+      context.setDefaultTimeout(PATIENCE_MS);
+      // A window closes with its last tab.
+      await context.newPage();
       return () => browser.close();
     });
     suite();
@@ -20,10 +26,9 @@ export function inChromium(name, suite) {
 }
 
 /** The test fails if the page throws, breaks its content security policy, opens a dialog or asks another host. */
-export async function visit(url, options = {}) {
-  const context = await browser.newContext(options);
-  context.setDefaultTimeout(PATIENCE_MS);
+export async function visit(url, { colorScheme = "light", width = 1360 } = {}) {
   const page = await context.newPage();
+  await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize({ width, height: 800 })]);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
@@ -33,7 +38,7 @@ export async function visit(url, options = {}) {
     addEventListener("securitypolicyviolation", (event) => reportViolation(`${event.violatedDirective} violated`)),
   );
   onTestFinished(async () => {
-    await context.close();
+    await page.close();
     expect(faults).toEqual([]);
   });
   await page.goto(url);
@@ -70,8 +75,8 @@ export async function axeFindings(page) {
 }
 
 /** `chainbrake console`, for the running test alone. Its `url` signs in. */
-export async function ownConsole(args, bin = BIN) {
-  const running = await startListener([bin, "console", ...args]);
+export async function ownConsole(args, { bin = BIN, env = {} } = {}) {
+  const running = await startListener([bin, "console", ...args], env);
   onTestFinished(() => running.stop());
   return running;
 }

@@ -41,6 +41,8 @@ const isPassing = ({ status = 503 }: ApiError): boolean => status === 429 || sta
 
 export const READING: SWRConfiguration = {
   fetcher: get,
+  // Loopback answers with no network, and a service that does not must be reported.
+  refreshWhenOffline: true,
   dedupingInterval: POLL_MS / 4,
   onErrorRetry(error, _key, _config, retry) {
     if (isPassing(error)) setTimeout(retry, POLL_MS);

@@ -20,7 +20,10 @@ export function register(program: Command): void {
     .command("console")
     .description("open the web console over a ledger, trace files or the demo")
     .argument("[file...]", "traces to judge and show, in any format that analyze reads")
-    .option("--db <file-or-url>", "the ledger: a SQLite file or a postgres:// URL (default: ./chainbrake.db)")
+    .option(
+      "--db <file-or-url>",
+      "the ledger: a SQLite file or a postgres:// URL (default: ./chainbrake.db, else the hook's)",
+    )
     .addOption(policyOption("policy file for the traces; repeat to combine (default: ./chainbrake.yaml)"))
     .addOption(new Option("--demo", "show a week of made-up work").conflicts(["db", "policy"]))
     .addOption(new Option("--port <number>", "the port (default: a free one)").env("PORT").argParser(portOf))

@@ -12,6 +12,8 @@ import { readPolicy } from "../../files/read-policy.ts";
 import { DEFAULT_TENANT } from "../../guard/guard.ts";
 import { localBackend } from "../../guard/local-backend.ts";
 import type { LocalBackend } from "../../guard/types.ts";
+import { toPath } from "../../hooks/flags.ts";
+import { DEFAULT_LEDGER as HOOK_DB } from "../../hooks/install.ts";
 import { memoryStore } from "../../ledger/memory-store.ts";
 import { openStore } from "../../ledger/open-store.ts";
 import { compilePolicy } from "../../policy/compile.ts";
@@ -110,8 +112,9 @@ export function openConsole(files: string[], flags: ConsoleFlags): Promise<void>
   if (files.length > 0) return overTraces(files, policyPaths(policy), tenant, serve);
   if (demo) return overDemo(tenant, serve);
   if (policy) throw misuse("--policy goes with trace files. A ledger holds the policies that it was written under");
-  if (db === undefined && !existsSync(DEFAULT_DB)) {
-    throw misuse(`there is no ./${DEFAULT_DB}. Name a ledger with --db, give trace files, or try --demo`);
+  const ledger = db ?? [DEFAULT_DB, toPath(HOOK_DB)].find(existsSync);
+  if (ledger === undefined) {
+    throw misuse(`there is no ./${DEFAULT_DB} or ${HOOK_DB}. Name a ledger with --db, give trace files, or try --demo`);
   }
-  return overLedger(db ?? DEFAULT_DB, tenant, serve);
+  return overLedger(ledger, tenant, serve);
 }
