@@ -21,10 +21,15 @@ const BARE_HOST =
 const AMBIGUOUS_URL = /[\\\p{Cc}]|^[^/]*\/\/[^/?#]*(?:\s|@[^/?#]*@)|[\s,;|][a-z]+:\/\//iu;
 const AMBIGUOUS_PATH = /%(?:2f|5c|25|00)|\.\.|%2e/i;
 const ACCOUNT = /^[@#+]?[^@<>:\p{C}]{1,128}$/u;
+const PLAIN_WORD = /^[A-Za-z][A-Za-z\d]{0,127}$/;
+const PLAIN_MAILBOX = /^[a-z\d_.+-]{1,64}@(?:[a-z\d-]{1,40}\.){1,4}[a-z]{2,24}$/;
 const MAX_MAILBOX_LIST = 2048;
 /** The longest name that DNS resolves, with its trailing dot. */
 const MAX_HOST = 254;
 
+/** Most words and addresses are of these kinds, and need no parser. */
+export const isPlainWord = (text: string): boolean => PLAIN_WORD.test(text) && text !== "localhost";
+const isPlainMailbox = (text: string): boolean => PLAIN_MAILBOX.test(text) && !text.includes("xn--");
 const unparsed = (text: string): Address => ({ kind: "unparsed", canonical: `?${text}`, text });
 const withoutTrailingDot = (host: string): string => (host.endsWith(".") ? host.slice(0, -1) : host);
 
@@ -49,6 +54,10 @@ function parseUrl(text: string): Address {
 
 /** One value. Letter case is kept only where it could carry meaning: in a path, or among symbols. */
 export function parseAddress(value: string): Address {
+  if (isPlainWord(value)) return { kind: "account", canonical: value.toLowerCase(), text: value };
+  if (isPlainMailbox(value)) {
+    return { kind: "address", canonical: value, text: value, host: value.slice(value.indexOf("@") + 1) };
+  }
   const text = value.trim();
   if (SCHEME.test(text)) return parseUrl(text);
   if (BARE_HOST.test(text)) return parseUrl(`https://${text}`);
@@ -60,6 +69,7 @@ export function parseAddress(value: string): Address {
 }
 
 function parseList(text: string): Address[] {
+  if (isPlainWord(text) || isPlainMailbox(text)) return [parseAddress(text)];
   if (SCHEME.test(text) || (BARE_HOST.test(text) && !/[,;\s]/.test(text))) return [parseAddress(text)];
   // A comma inside a quoted display name does not end an entry.
   const entries = text.match(/(?:"[^"]*"|[^,;\n])+/g)?.filter((entry) => entry.trim()) ?? [];

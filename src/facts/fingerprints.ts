@@ -15,6 +15,12 @@ const ALPHABET = encoder.encode("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstu
 const decoder = new TextDecoder();
 const SEED = 0x811c9dc5 | 0;
 const BACKSLASH = 92;
+const ESCAPED = [...encoder.encode("nrt")];
+
+/** Making a typed array costs more than printing a short text, so those share two. Neither outlives a print. */
+const HASHES = new Uint32Array(16 * 1024);
+const BYTES = new Uint8Array(HASHES.length * CHARACTERS_PER_WORD);
+const roomFor = (hashes: number): Uint32Array => (hashes <= HASHES.length ? HASHES : new Uint32Array(hashes));
 
 const mix = (hash: number, code: number): number => Math.imul((hash << 5) ^ (hash >>> 27) ^ code, 0x9e3779b1);
 
@@ -32,7 +38,8 @@ const isInvisible = (code: number): boolean =>
 
 function encode(hashes: Uint32Array, digester: Digester): string {
   const blinded = digester.blind(hashes);
-  const bytes = new Uint8Array(blinded.length * CHARACTERS_PER_WORD);
+  const size = blinded.length * CHARACTERS_PER_WORD;
+  const bytes = size <= BYTES.length ? BYTES.subarray(0, size) : new Uint8Array(size);
   for (let index = 0, at = 0; index < blinded.length; index++) {
     const hash = blinded[index] as number;
     for (let shift = 26; shift > 0; shift -= 6) bytes[at++] = ALPHABET[(hash >>> shift) & 63] as number;
@@ -63,7 +70,7 @@ export function splitByInitial(print: string): [initial: string, rests: string][
 }
 
 function looseWordHashes(text: string): Uint32Array {
-  const words = new Uint32Array(Math.min(text.length, MAX_REMEMBERED_WORDS) + 2);
+  const words = roomFor(Math.min(text.length, MAX_REMEMBERED_WORDS) + 2);
   let count = 0;
   let hash = SEED;
   for (let index = 0; index < text.length && count <= MAX_REMEMBERED_WORDS; index++) {
@@ -74,7 +81,7 @@ function looseWordHashes(text: string): Uint32Array {
       if (!isIdeograph(letter)) continue;
     } else if (code === BACKSLASH) {
       // Results often hold escaped text, where `\n` is a line break and not the start of a word.
-      if (/[nrt]/.test(text[index + 1] ?? "")) index++;
+      if (ESCAPED.includes(text.charCodeAt(index + 1))) index++;
     } else if (code > 127 && isInvisible(code)) continue;
     if (hash !== SEED) words[count++] = hash;
     hash = SEED;
@@ -99,7 +106,7 @@ export function sentencePrint(text: string, digester: Digester): string {
 
 /** Keeps case and what stands between words. A match counts for a call, so no variation may carry data. */
 export function passagePrint(text: string, digester: Digester): string {
-  const pairs = new Uint32Array((text.length >> 1) + 1);
+  const pairs = roomFor((text.length >> 1) + 1);
   let count = 0;
   let previous: number | undefined;
   let gap = SEED;

@@ -1,6 +1,6 @@
 /** What the user said, in a form that can vouch for a value without keeping the words. */
 import { MAX_PASSAGE_CHARACTERS, MAX_VALUES_PER_EVENT } from "../bounds.ts";
-import { parseAddress, parseAddresses } from "./addresses.ts";
+import { isPlainWord, parseAddress, parseAddresses } from "./addresses.ts";
 import { passagePrint, sentencePrint } from "./fingerprints.ts";
 import { findAddresses } from "./links.ts";
 import { passwordKey, passwordsIn } from "./passwords.ts";
@@ -32,15 +32,18 @@ function spellings(word: string): string[] {
 
 function namedValues(projector: Projector, text: string): string[] {
   const named = new Set<string>();
-  const words = new Set<string>();
-  for (const word of new Set(text.split(/\s+/))) {
-    if (words.size >= MAX_VALUES_PER_EVENT) break;
-    if (word.length <= MAX_WORD_CHARACTERS) for (const spelling of spellings(word)) words.add(spelling);
+  for (const word of text.split(/\s+/)) {
+    if (named.size >= MAX_VALUES_PER_EVENT) break;
+    if (isPlainWord(word)) named.add(word.toLowerCase());
+    else if (word.length <= MAX_WORD_CHARACTERS) {
+      for (const spelling of spellings(word)) {
+        if (spelling && !isSmallNumber(spelling)) named.add(parseAddress(spelling).canonical);
+      }
+    }
   }
-  for (const word of words) if (word && !isSmallNumber(word)) named.add(keyOf(projector, parseAddress(word)));
-  for (const address of findAddresses(text, MAX_VALUES_PER_EVENT)) named.add(keyOf(projector, address));
-  for (const password of passwordsIn(text)) named.add(passwordKey(projector, password));
-  return [...named];
+  for (const { canonical } of findAddresses(text, MAX_VALUES_PER_EVENT)) named.add(canonical);
+  const keys = [...named].map((canonical) => projector.digester.digest(canonical));
+  return keys.concat([...new Set(passwordsIn(text))].map((password) => passwordKey(projector, password)));
 }
 
 export function projectPrompt(projector: Projector, run: string, text: string, author?: string): PromptFact {

@@ -21,8 +21,7 @@ export function register(program: Command): void {
     .option("--summary-json <file>", "also write the summary's metrics to this file")
     .addHelpText("after", HELP)
     .action(async (files: string[], options: AnalyzeOptions) => {
-      // Over a long input V8 would grow its young heap by 130 MB, for no gain in speed.
-      (await import("node:v8")).setFlagsFromString("--semi-space-growth-factor=1");
+      (await import("../offline/young-heap.ts")).capYoungHeap();
       const { analyzeFiles } = await import("../offline/analyze-files.ts");
       await analyzeFiles(files, options);
     });
