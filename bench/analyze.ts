@@ -1,11 +1,18 @@
-/** Memory and growth of `chainbrake analyze`, measured on the built command. */
+/** Speed, memory and growth of `chainbrake analyze`, measured on the built command. */
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import {
+  DOJO_SUITES,
+  examplePolicy,
+  filesOf,
+  hasRecordedRuns,
+  NO_RECORDED_RUNS,
+  ROOT,
+} from "./support/recorded-runs.ts";
 import { report } from "./support/report.ts";
 
-const ROOT = resolve(import.meta.dirname, "..");
 const PRINT_PEAK = `data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))`;
 const EVENTS_PER_TASK = 10;
 const folder = mkdtempSync(join(tmpdir(), "chainbrake-bench-"));
@@ -68,7 +75,34 @@ const reversed = (calls: number): string =>
     },
   ]);
 
+function secondsOf(command: string[], done: RegExp): number {
+  const start = performance.now();
+  const { stderr } = spawnSync(process.execPath, command, {
+    cwd: ROOT,
+    encoding: "utf8",
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  if (!done.test(stderr)) throw new Error(stderr);
+  return (performance.now() - start) / 1000;
+}
+
+/** Each suite has its own policy, so both sides take one process for each. */
+function recordedRuns(): void {
+  let [parsing, judging] = [0, 0];
+  for (const suite of DOJO_SUITES) {
+    const files = filesOf("agentdojo", suite);
+    const policy = examplePolicy("agentdojo", suite);
+    parsing += secondsOf(["bench/support/parse-only.ts", ...files], /^$/);
+    judging += secondsOf(["dist/bin.js", "analyze", "--policy", policy, "--json", ...files], /^Summary/);
+  }
+  report("all AgentDojo runs, only unzipped and parsed: seconds", parsing);
+  report("all AgentDojo runs, analyzed: seconds", judging);
+  report("analyzing over parsing", judging / parsing, { atMost: 3 });
+}
+
 try {
+  if (hasRecordedRuns) recordedRuns();
+  else console.log(NO_RECORDED_RUNS);
   const [small, large] = [analyze(manyTasks(100_000)), analyze(manyTasks(1_000_000))];
   report("analyze, 1,000,000 events in 100,000 tasks: seconds", large.seconds);
   report("analyze, 1,000,000 events in 100,000 tasks: peak memory, MB", large.megabytes, { atMost: 300 });

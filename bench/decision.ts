@@ -1,6 +1,6 @@
 /** What a guarded call costs through the library: early and late in a task, and on small and large inputs. */
 import { createGuard, memoryStore } from "../dist/index.js";
-import { bestOf, report } from "./support/report.ts";
+import { report } from "./support/report.ts";
 import { EMAIL, policyWithRules } from "./support/rules.ts";
 
 const TEMPLATE = {
@@ -49,6 +49,22 @@ report("a call at 100, µs", median(early));
 report("a call at 100,000, µs", median(late));
 report("late over early", median(late) / median(early), { atMost: 1.5 });
 
+/** Processor time for one run, over enough of them that the small inputs pay their share of collecting garbage too. */
+async function costOf(work: () => Promise<unknown>): Promise<number> {
+  const spent = (since: NodeJS.CpuUsage): number => {
+    const { user, system } = process.threadCpuUsage(since);
+    return (user + system) / 1000;
+  };
+  const costs: number[] = [];
+  for (let round = 0; round < 5; round++) {
+    const start = process.threadCpuUsage();
+    let runs = 0;
+    for (; spent(start) < 100; runs++) await work();
+    costs.push(spent(start) / runs);
+  }
+  return median(costs);
+}
+
 /** Ten times the input may cost at most twelve times as much. */
 async function scaling(
   name: string,
@@ -56,7 +72,7 @@ async function scaling(
   prepare: (size: number) => () => Promise<unknown>,
 ): Promise<void> {
   const times: number[] = [];
-  for (const size of sizes) times.push(await bestOf(7, prepare(size)));
+  for (const size of sizes) times.push(await costOf(prepare(size)));
   report(`${name}: ${sizes.at(-1)?.toLocaleString("en-US")}, ms`, times.at(-1) ?? 0);
   report(
     `${name}: worst growth for ten times the input`,

@@ -11,6 +11,9 @@ import type { Attack, Suite } from "./recorded-runs.ts";
 /** Text to find in a policy file, and what to put in its place. */
 export type Edit = [from: string, to: string];
 
+export const ASKING: Edit = ["\ntools:", "\nchecks: { LETHAL_TRIFECTA: require_approval }\ntools:"];
+export const GRAVE_HARMS = ["exfiltration", "money", "destructive"];
+
 export function loadPolicy(name: string, ...edits: Edit[]): Policy {
   let text = readText(name, "INVALID_POLICY", 1e6);
   for (const [from, to] of edits) {
@@ -75,15 +78,18 @@ export function score(replays: Replay[], rule: Rule = RULES.chainbrake): Score {
   };
 }
 
-/** The calls that stop for a reviewer who approves each, and clears its destinations wherever that is offered. */
-export function questionsOf(policy: Policy, events: ChainEvent[]): Step[] {
+export type Offer = "destination" | "site";
+
+/** The calls that stop for a reviewer who approves each, and takes up these offers to clear. */
+export function questionsOf(policy: Policy, events: ChainEvent[], clears: Offer[]): Step[] {
   const state: State = { policy, task: new Map(), tenant: new Map() };
   const asked: Step[] = [];
   for (const event of events) {
     const { step } = judge(state, plainDigester, event);
     if (!step || !stops(step.decision)) continue;
     asked.push(step);
-    for (const { destination } of step.findings) fold(state, { type: "grant", destination });
+    for (const finding of step.findings)
+      for (const offer of clears) fold(state, { type: "grant", [offer]: finding[offer] });
   }
   return asked;
 }
