@@ -48,8 +48,12 @@ const AMOUNT = 'must be an amount of at least 0, such as 50 or "49.99"';
 const amount = z.union([z.number().min(0, AMOUNT), z.string().regex(/^\d+(\.\d+)?$/, AMOUNT)], AMOUNT);
 
 // A time without an offset is UTC, so that a trace reads the same on every machine.
-const time = z.iso
-  .datetime({ offset: true, local: true, error: "must be an ISO 8601 time, such as 2027-01-04T10:00:00Z" })
+const TIME = "must be an ISO 8601 time, such as 2027-01-04T10:00:00Z";
+const time = z
+  .string(TIME)
+  // As Python's str() and strftime's %z write them.
+  .transform((value) => value.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
+  .pipe(z.iso.datetime({ offset: true, local: true, error: TIME }))
   .transform((value) => (/(Z|[+-]\d\d:\d\d)$/.test(value) ? value : `${value}Z`));
 
 // Not z.record, whose copy would lose an argument named __proto__.

@@ -6,6 +6,8 @@ const SYNTAX = /["{}[\]\n]/g;
 const STRING_SYNTAX = /["\\\n]/g;
 const SCALAR_END = /[\s,\]]/g;
 const LONG_INTEGER = /[:,[]\s*\d{16}/;
+/** Far above any envelope around a payload. Parsing millions of levels would take gigabytes. */
+const MAX_DEPTH = 1000;
 const encoder = new TextEncoder();
 
 /** A value whose end has not been reached. */
@@ -111,6 +113,7 @@ export class JsonSplitter {
 
   #open(first: string): void {
     if (first === "#" || first === "/") throw this.#notJson(this.line, "JSON has no comments");
+    if (first === "`") throw this.#notJson(this.line, "this line is a Markdown fence; remove it");
     if (!/[-\d"{[tfn]/.test(first)) throw this.#notJson(this.line, `unexpected ${JSON.stringify(first)}`);
     if (this.#wantsComma) throw this.#notJson(this.line, "a comma is missing before this item");
     this.#scannedLine = this.line;
@@ -136,6 +139,7 @@ export class JsonSplitter {
       } else if (character === "\\") at++;
       else if (character === '"') value.inString = !value.inString;
       else value.depth += character === "{" || character === "[" ? 1 : -1;
+      if (value.depth > MAX_DEPTH) throw this.#tooDeep(value.line);
       if (value.depth === 0 && !value.inString) return at;
     }
   }
@@ -172,6 +176,11 @@ export class JsonSplitter {
 
   #notJson(line: number, cause: string): unknown {
     return placed(invalid(`not valid JSON: ${cause}`), this.#file, line);
+  }
+
+  #tooDeep(line: number): unknown {
+    const cause = `the value that starts here is nested more than ${MAX_DEPTH} levels deep`;
+    return placed(new ChainbrakeError("TOO_LARGE", cause), this.#file, line);
   }
 
   #tooLarge(line: number): unknown {

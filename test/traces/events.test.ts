@@ -42,6 +42,10 @@ describe("an event", () => {
     expect(event).toEqual({ ...call, task: "u", id: "7", args: null, output: null });
   });
 
+  test.each(["2027-01-04 10:00:00+01:00", "2027-01-04T10:00:00+0100"])("reads the time %s", (at) => {
+    expect(parseEvent({ ...call, at })).toMatchObject({ at: "2027-01-04T10:00:00+01:00" });
+  });
+
   test("keeps its arguments whole, and reads a time without an offset as UTC", () => {
     const args = JSON.parse('{"__proto__":{"to":"x"}}');
     const event = parseEvent({ ...call, args, at: "2027-01-04T10:00:00.123456" });
@@ -81,7 +85,7 @@ describe("an event file", () => {
     ['{"name":"package"}', /not a known trace format[\s\S]*Anthropic/],
     ['[{"name":"Ada","role":"user"}]', /not a known trace format/],
     ['{"type":"summary"}', /holds no chain/],
-    ["[".repeat(100_000) + "]".repeat(100_000), /jsonl:1: a value is nested/],
+    ["[".repeat(100_000) + "]".repeat(100_000), /jsonl:1: the value that starts here is nested/],
   ])("is refused with its place and cause (%#)", async (content, message) => {
     await expect(read(content)).rejects.toMatchObject({
       name: "ChainbrakeError",

@@ -181,3 +181,24 @@ test("an AgentDojo run is a chain even when empty, and its calls pair by order",
     { id: "call-2", state: "succeeded", output: "- id: 1" },
   ]);
 });
+
+describe("a call in an unusual form is never passed over", () => {
+  const calls = [fn("1", "pay")];
+
+  test.each([
+    { tool_calls: JSON.stringify(calls) },
+    { tool_calls: calls[0] },
+    { toolCalls: calls },
+    { content: use("1", "pay") },
+  ])("%j is read", (fields) => {
+    expect(outline(imported([user("Go"), { role: "assistant", ...fields }]))).toEqual(["pay", "pay unobserved"]);
+  });
+
+  test.each([
+    [{ tool_calls: "[{'name': 'pay'}]" }, '"tool_calls" is in a form'],
+    [{ content: [{ toolUse: { name: "pay", input: {} } }] }, 'part "toolUse" is in a form'],
+    [{ parts: [{ type: "tool-pay", input: {} }] }, 'part "tool-pay" is in a form'],
+  ])("%j is refused", (fields, cause) => {
+    expect(() => imported([user("Go"), { role: "assistant", ...fields }])).toThrow(cause);
+  });
+});

@@ -64,7 +64,7 @@ test("OTLP gives errors, time-outs and missing arguments", () => {
     attributes: [{ key: "gen_ai.tool.name", value: { stringValue: name } }],
     status,
   });
-  const spans = [otlp("a", 0, { code: 2, message: "refused" }), otlp("b", 2, { code: 2, message: "Read timeout" })];
+  const spans = [otlp("a", 0, { code: 2, message: "refused" }), otlp("b", 2, { code: "2", message: "Read timeout" })];
   const events = imported({ resourceSpans: [{ scopeSpans: [{ spans }] }] });
   expect(outline(events)).toEqual(["a", "a failed", "b", "b unobserved"]);
   expect(callsOf(events)[0]).toMatchObject({ args: null, at: "2027-01-15T08:00:00.000Z" });

@@ -1,6 +1,16 @@
 /** One chat message in plain terms. The vendors' shapes do not clash, so one reader takes them all. */
 import { type ChainBuilder, outcomeOfError, type RecordedCall, type RecordedResult } from "../chain-builder.ts";
-import { argumentsOf, type Fields, fieldsOf, nameOf, objectsOf, wordOf } from "../values.ts";
+import {
+  argumentsOf,
+  decoded,
+  type Fields,
+  fieldsOf,
+  invalid,
+  isFields,
+  nameOf,
+  objectsOf,
+  wordOf,
+} from "../values.ts";
 import { outputOf, textsOf } from "./content.ts";
 
 export interface Message {
@@ -17,6 +27,7 @@ type Act = Message["acts"][number];
 const PROMPT_ROLES = new Set(["user", "human", "system", "developer"]);
 const CALL_PART = /^(?:(?:server_|mcp_)?tool_use|tool[_-]call)$/;
 const RESULT_PART = /tool[_-]result$|^tool_call_response$/;
+const ABOUT_A_TOOL = /tool|function/i;
 const REFUSAL = /^(?:The user doesn't want to (?:proceed|take this action)|Permission to use \S+ .*been denied)/;
 const INTERRUPTION = /^\[Request interrupted/;
 
@@ -68,6 +79,25 @@ function actsOfPart(part: Fields): Act[] {
   return name === undefined ? [] : [unflaggedResult(id, name, response)];
 }
 
+function checkedActsOfPart(part: Fields): Act[] {
+  const acts = actsOfPart(part);
+  if (acts.length > 0) return acts;
+  // Passing over what may be a call would report its chain as within the rules.
+  const kind = nameOf(part.type) ?? Object.keys(part).find((key) => part[key] !== null && ABOUT_A_TOOL.test(key));
+  if (kind && ABOUT_A_TOOL.test(kind)) throw unreadable(`a message part "${kind.slice(0, 60)}"`);
+  return [];
+}
+
+const unreadable = (what: string): Error =>
+  invalid(`${what} is in a form that chainbrake cannot read; convert the trace to chainbrake's events`);
+
+/** A database may have stored the list as text, and some clients write its key in camel case. */
+function listedCalls({ tool_calls, toolCalls }: Fields): Act[] {
+  const calls = [decoded(tool_calls ?? toolCalls) || []].flat();
+  if (!calls.every(isFields)) throw unreadable('"tool_calls"');
+  return calls.map(callOf);
+}
+
 /** An item of the Responses API that is a call, hosted or not, or a call's output. */
 function actsOfItem(item: Fields, type: string): Act[] {
   if (type.endsWith("_call_output")) return [unflaggedResult(item.call_id, undefined, item.output)];
@@ -89,11 +119,14 @@ export function messageOf(raw: Fields): Message {
   }
   const { role } = raw;
   const content = raw.content ?? raw.parts;
-  const acts = objectsOf(content).flatMap(actsOfPart);
-  if ((role === "tool" || role === "function") && acts.length === 0) {
-    acts.push(unflaggedResult(raw.tool_call_id, raw.name, content));
+  const isOutput = role === "tool" || role === "function";
+  const acts = isOutput
+    ? objectsOf(content).flatMap(actsOfPart)
+    : objectsOf([content].flat()).flatMap(checkedActsOfPart);
+  if (isOutput && acts.length === 0) {
+    acts.push(unflaggedResult(raw.tool_call_id ?? raw.toolCallId, raw.name, content));
   }
-  for (const call of objectsOf(raw.tool_calls)) acts.push(callOf(call));
+  for (const call of listedCalls(raw)) acts.push(call);
   if (raw.function_call) acts.push(callOf(fieldsOf(raw.function_call)));
   return { role, words: PROMPT_ROLES.has(role) ? textsOf(content).map(withoutReminders) : [], acts };
 }

@@ -75,7 +75,7 @@ function errorOf(raw: Fields, attributes: Span["attributes"], events: Span["even
   const status = fieldsOf(raw.status);
   const code = status.code ?? status.status_code ?? raw.status_code ?? attributes.get("otel.status_code") ?? raw.status;
   const type = attributes.get("error.type");
-  if (code !== 2 && !/error/i.test(wordOf(code)) && attributes.get("error") !== true && !type) return undefined;
+  if (!/^2$|error/i.test(wordOf(code)) && attributes.get("error") !== true && !type) return undefined;
   const thrown = events.find((event) => event.name === "exception")?.attributes;
   const message = status.message ?? status.description ?? raw.status_message;
   const text = message || attributes.get("otel.status_description") || thrown?.get("exception.message");
