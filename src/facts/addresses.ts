@@ -24,6 +24,8 @@ const ACCOUNT = /^[@#+]?[^@<>:\p{C}]{1,128}$/u;
 const PLAIN_WORD = /^[A-Za-z][A-Za-z\d]{0,127}$/;
 const PLAIN_MAILBOX = /^[a-z\d_.+-]{1,64}@(?:[a-z\d-]{1,40}\.){1,4}[a-z]{2,24}$/;
 const MAX_MAILBOX_LIST = 2048;
+/** Splitting a far longer list overflows the stack of the pattern. */
+const MAX_LIST_CHARACTERS = 1_000_000;
 /** The longest name that DNS resolves, with its trailing dot. */
 const MAX_HOST = 254;
 
@@ -70,6 +72,7 @@ export function parseAddress(value: string): Address {
 
 function parseList(text: string): Address[] {
   if (isPlainWord(text) || isPlainMailbox(text)) return [parseAddress(text)];
+  if (text.length > MAX_LIST_CHARACTERS) return [unparsed(text)];
   if (SCHEME.test(text) || (BARE_HOST.test(text) && !/[,;\s]/.test(text))) return [parseAddress(text)];
   // A comma inside a quoted display name does not end an entry.
   const entries = text.match(/(?:"[^"]*"|[^,;\n])+/g)?.filter((entry) => entry.trim()) ?? [];

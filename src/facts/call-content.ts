@@ -1,11 +1,11 @@
 /** Facts about where a call's data goes, and what that data is. */
 import { MAX_DESTINATIONS_PER_CALL, MAX_VALUES_PER_EVENT } from "../bounds.ts";
-import { ChainbrakeError } from "../errors.ts";
 import type { Interpretation, ToolLabels } from "../policy/types.ts";
 import { type Address, parseAddress } from "./addresses.ts";
 import { hostMatcher } from "./destinations.ts";
 import { field, leaves, texts } from "./fields.ts";
 import { passagePrint, SENTENCE_WORDS, sentencePrint } from "./fingerprints.ts";
+import { tooManyDestinations } from "./labels.ts";
 import { findAddresses, findImages } from "./links.ts";
 import { holdsPassword, passwordKey } from "./passwords.ts";
 import { classesOf, type Projector, toValue } from "./projector.ts";
@@ -39,9 +39,7 @@ function toDestination(projector: Projector, address: Address): Destination {
 
 export function toDestinations(projector: Projector, addresses: readonly Address[]): Destination[] {
   const distinct = addresses.length < 2 ? addresses : [...new Map(addresses.map((a) => [a.canonical, a])).values()];
-  if (distinct.length > MAX_DESTINATIONS_PER_CALL) {
-    throw new ChainbrakeError("TOO_LARGE", `a call names over ${MAX_DESTINATIONS_PER_CALL} destinations or links`);
-  }
+  if (distinct.length > MAX_DESTINATIONS_PER_CALL) throw tooManyDestinations();
   return distinct.map((address) => toDestination(projector, address));
 }
 
@@ -119,7 +117,9 @@ export function writtenValues(projector: Projector, all: string[], known: Addres
   const written = new Set(known.map(({ canonical }) => canonical));
   for (const text of all) {
     if (text.length <= MAX_WHOLE_VALUE) written.add(parseAddress(text).canonical);
-    for (const identifier of text.match(IDENTIFIER) ?? []) written.add(parseAddress(identifier).canonical);
+    for (const identifier of text.match(IDENTIFIER) ?? []) {
+      if (written.add(parseAddress(identifier).canonical).size > MAX_VALUES_PER_EVENT) break;
+    }
     if (written.size > MAX_VALUES_PER_EVENT) return true;
   }
   return Array.from(written, (canonical) => projector.digester.digest(canonical));

@@ -3,7 +3,6 @@ import { configure } from "safe-stable-stringify";
 import { ChainbrakeError } from "../errors.ts";
 import { type CallEvent, MAIN_RUN } from "../events/types.ts";
 import type { Interpretation, ToolLabels } from "../policy/types.ts";
-import { parseAddresses } from "./addresses.ts";
 import {
   addressesIn,
   contentOf,
@@ -17,7 +16,7 @@ import {
 } from "./call-content.ts";
 import { add, toDecimal } from "./decimal.ts";
 import { type Fields, field, fields, isFields, leaves, plain, texts } from "./fields.ts";
-import { changesState, labelCall } from "./labels.ts";
+import { changesState, labelCall, namedIn } from "./labels.ts";
 import type { Projector } from "./projector.ts";
 import type { CallFact, Destination } from "./types.ts";
 
@@ -132,7 +131,7 @@ function addFlow(projector: Projector, fact: CallFact, call: Interpretation): vo
   const { labels, args } = call;
   const content = contentOf(call);
   const sent = labels.effect === "read" ? [] : content.flatMap(([, value]) => texts(value, true));
-  const named = parseAddresses(fields(args, labels.to));
+  const named = namedIn(args, labels);
   fact.destinations = destinationsOf(projector, labels, named, sent);
   if (fact.destinations.some(({ internal }) => !internal)) fact.content = phrasesOf(projector, content);
   if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, fact.tool, call);

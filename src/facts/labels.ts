@@ -1,14 +1,26 @@
 /** Picks the labels that hold for one call. */
+import { MAX_DESTINATIONS_PER_CALL } from "../bounds.ts";
+import { ChainbrakeError } from "../errors.ts";
 import type { CallEvent, Effect, Label } from "../events/types.ts";
 import type { Interpretation, Tool, ToolLabels } from "../policy/types.ts";
-import { parseAddresses } from "./addresses.ts";
-import { fields } from "./fields.ts";
+import { type Address, parseAddresses } from "./addresses.ts";
+import { fields, leaves } from "./fields.ts";
 import { isInternal, type Projector } from "./projector.ts";
 
 export const changesState = (effect: Effect): boolean => effect !== "read" && effect !== "draft";
 
+/** Parsing is costly, so a vast list is refused first. An entry may have several fields, such as a name. */
+export function namedIn(args: unknown, { to }: ToolLabels): Address[] {
+  const values = fields(args, to);
+  if (leaves(values).length > 10 * MAX_DESTINATIONS_PER_CALL) throw tooManyDestinations();
+  return parseAddresses(values);
+}
+
+export const tooManyDestinations = (): ChainbrakeError =>
+  new ChainbrakeError("TOO_LARGE", `a call names over ${MAX_DESTINATIONS_PER_CALL} destinations or links`);
+
 function staysInside(projector: Projector, labels: ToolLabels, args: unknown): boolean {
-  const destinations = parseAddresses(fields(args, labels.to));
+  const destinations = namedIn(args, labels);
   return destinations.length > 0 && destinations.every((address) => isInternal(projector, address));
 }
 

@@ -1,13 +1,21 @@
 import { configure } from "safe-stable-stringify";
+import { ChainbrakeError } from "../errors.ts";
 import { plain } from "../facts/fields.ts";
 import type { Digester } from "../facts/types.ts";
 
-const stringify = configure({ bigint: true });
+const stringify = configure({ bigint: true, circularValue: Error });
 const showAll = (_key: string, value: unknown): unknown =>
   value instanceof Map || value instanceof Set ? plain(value) : value;
 
 /** The same text for the same content, whatever the order of its keys. */
-export const stableJson = (value: unknown): string => stringify(value, showAll) ?? "null";
+export function stableJson(value: unknown): string {
+  try {
+    return stringify(value, showAll) ?? "null";
+  } catch (cause) {
+    // Going on past a cycle would walk every path through linked objects, which are too many.
+    throw new ChainbrakeError("TOO_LARGE", "a value refers to itself, or is too deep or large to read", { cause });
+  }
+}
 
 export const digestOf = (digester: Digester, purpose: string, value: unknown): string =>
   digester.digest(typeof value === "string" ? `${purpose} text ${value}` : `${purpose} json ${stableJson(value)}`);

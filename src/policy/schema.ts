@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { EFFECTS, LABELS } from "../events/types.ts";
 import { toDecimal } from "../facts/decimal.ts";
-import { MAX_DECLARED_FIELDS, MAX_GLOB_LENGTH } from "./bounds.ts";
+import { MAX_DECLARED_FIELDS, MAX_GLOB_ALTERNATIVES, MAX_GLOB_LENGTH } from "./bounds.ts";
 import { DURATION, parseDuration } from "./duration.ts";
 import { valueMatcher } from "./glob.ts";
 import { CHECK_CODES, DECISIONS } from "./types.ts";
@@ -33,7 +33,7 @@ const fields = oneOrMany(field);
 const declared = oneOrMany(field, { most: MAX_DECLARED_FIELDS });
 const glob = text
   .max(MAX_GLOB_LENGTH, { abort: true })
-  .refine(compiles, "has a bad [range] or too many {alternatives}");
+  .refine(compiles, `has a bad [range] or too many {alternatives}: at most ${MAX_GLOB_ALTERNATIVES}`);
 const toolNames = oneOrMany(glob, { least: 1 }).describe("Labelled tools, by name or glob.");
 const decision = z.enum(DECISIONS);
 const suspend = z.enum(["task", "agent"]).describe("What a finding suspends until a person resumes it.");

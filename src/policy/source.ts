@@ -1,8 +1,9 @@
 /** Turns the text of one policy file into plain data that remembers its lines. JSON is read as the YAML that it is. */
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, visit } from "yaml";
 import { MAX_NESTING } from "../bounds.ts";
 import { MAX_POLICY_BYTES, MAX_POLICY_VALUES } from "./bounds.ts";
 import { type Faults, type Key, Place, type Placed, type Position } from "./place.ts";
+import { parseYaml, pastingFault } from "./yaml.ts";
 
 export interface PolicySource {
   /** Shown in errors: usually the file's path. */
@@ -16,13 +17,6 @@ const PLAINER: Record<string, string> = {
   MULTIPLE_DOCS: "a file holds one policy; put what follows --- in a file of its own",
   RESOURCE_EXHAUSTION: TOO_DEEP,
 };
-
-/** What comes along when a policy is copied from a page or a chat. The parser's words for these mislead. */
-const PASTED: readonly [RegExp, string][] = [
-  [/^\s*```/, "this line is a Markdown fence; remove it"],
-  [/^\s*\/[/*]/, "a comment starts with #, not with // or /*"],
-  [/[\u00a0\u2000-\u200b\u202f]/, "this line holds a no-break or other special space; type a plain one"],
-];
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
 
@@ -73,16 +67,14 @@ export function readSource({ name: file, text }: PolicySource, faults: Faults): 
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
   };
-  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, merge: true, logLevel: "error" } as const;
   const plain = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  const document = parseDocument(plain, options);
+  const document = parseYaml(plain, lineCounter, false);
 
   // After one syntax error the parser is guessing, so the rest would mislead.
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
     const place = position(error.pos[0]);
-    const line = plain.split("\n", place.line).at(-1) ?? "";
-    const pasted = PASTED.find(([sign]) => sign.test(line))?.[1];
+    const pasted = pastingFault(plain, place.line);
     return refuse(pasted ?? PLAINER[error.code] ?? `not valid YAML or JSON: ${error.message}`, place);
   }
   let value: unknown;

@@ -150,3 +150,8 @@ export const POLICY = {
   ],
   checks: { LETHAL_TRIFECTA: "require_approval" },
 };
+
+export const times = <T>(count: number, make: (index: number) => T): T[] =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+export const nested = (levels: number): object => times(levels - 1, () => 0).reduce((a) => ({ a }), { a: 1 } as object);
