@@ -3,14 +3,13 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { createGuard, openStore } from "../../src/index.ts";
-import { POLICY } from "./payers.ts";
+import { createGuard, openStore } from "../../dist/index.js";
 
-const { location, payments, amount, firstAccount, perAccount, parallel, toolMs, timeoutMs } = JSON.parse(
+const { policy, location, payments, amount, firstAccount, perAccount, parallel, toolMs, timeoutMs } = JSON.parse(
   process.argv[2],
 );
 const tell = (message) => writeSync(1, `${JSON.stringify(message)}\n`);
-const guard = createGuard({ policy: POLICY, store: await openStore(location, { timeoutMs }) });
+const guard = createGuard({ policy, store: await openStore(location, { timeoutMs }) });
 const task = await guard.startTask();
 tell({ ready: true });
 await once(process.stdin, "data");

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openStore, verifyLedger } from "../../src/index.ts";
 
 const MAX = 100;
-export const POLICY = {
+const POLICY = {
   version: 1,
   tools: { pay: { effect: "pay", ids: ["account"], amounts: ["amount"] } },
   limits: [{ id: "budget", tools: ["pay"], sum: "amount", max: MAX, per: "account" }],
@@ -24,7 +24,7 @@ export async function startPayer(location, settings = {}) {
     toolMs: 1,
     timeoutMs: 30_000,
   };
-  const argument = JSON.stringify({ location, ...defaults, ...settings });
+  const argument = JSON.stringify({ policy: POLICY, location, ...defaults, ...settings });
   const child = spawn(process.execPath, [join(import.meta.dirname, "payer.ts"), argument], {
     stdio: ["pipe", "pipe", "inherit"],
   });
