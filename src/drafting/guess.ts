@@ -1,7 +1,7 @@
 /** Guesses a tool's labels. Where a guess would loosen the guard, it is only a suggestion. */
 import type { Effect } from "../events/types.ts";
 import { MAX_DECLARED_FIELDS } from "../policy/bounds.ts";
-import type { ToolSketch } from "./tools.ts";
+import { ownName, type ToolSketch } from "./tools.ts";
 import * as words from "./words.ts";
 
 export interface Guess {
@@ -119,7 +119,8 @@ function resultGuesses(tool: ToolSketch, { effect }: Action, to: string[]): Gues
   ];
 }
 
-export function guessLabels(tool: ToolSketch): Guess[] {
+export function guessLabels(sketch: ToolSketch): Guess[] {
+  const tool = { ...sketch, name: ownName(sketch) };
   const action = actionOf(tool);
   const { effect } = action;
   const to = destinationsOf(tool, action);
@@ -140,6 +141,12 @@ export function guessLabels(tool: ToolSketch): Guess[] {
       why: "these seem to name stored data",
     },
     { key: "amounts", value: effect === "pay" ? amounts.slice(0, MAX_DECLARED_FIELDS) : [], why: "limits can sum it" },
+    {
+      key: "idempotent",
+      value: effect !== "read" && tool.annotations?.idempotentHint === true ? true : [],
+      why: "its server says that a repeat is harmless",
+      suggestion: true,
+    },
     { key: "place", value: effect === "read" || effect === "write" ? places : [], why: "labels follow what is stored" },
   ];
   return guesses.filter(({ value }) => !Array.isArray(value) || value.length > 0);

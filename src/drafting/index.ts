@@ -1,6 +1,8 @@
 /** Drafts a commented policy. Names and descriptions are other people's text, and stay text in it. */
+import type { Inclusion } from "../packs/index.ts";
 import { isGlob } from "../policy/glob.ts";
 import { type Guess, guessLabels } from "./guess.ts";
+import { findPacks } from "./packs.ts";
 import { mergeSketches, type ToolSketch } from "./tools.ts";
 
 export { type ToolSketch, toolsOfDefinitions } from "./tools.ts";
@@ -17,7 +19,9 @@ version: 1
 # REVIEW: your own domains, URL prefixes, addresses and accounts. Everything else is external.
 internal: []
 
-# effect   read, draft, write, send, pay, grant or destroy
+`;
+
+const LEGEND = `# effect   read, draft, write, send, pay, grant or destroy
 # returns  private (not for outsiders), untrusted (an outsider could have written it), secret (a credential)
 # to       the arguments that hold destinations
 `;
@@ -61,6 +65,12 @@ function entryOf(tool: ToolSketch): string {
   return `${about}  ${flow(tool.name)}:\n${guessLabels(tool).map(guessLine).join("")}`;
 }
 
+function includeOf(include: Inclusion[]): string {
+  if (include.length === 0) return "";
+  const lines = include.map(({ pack, server }) => `  - ${flow(server ? { pack, server } : pack)}\n`);
+  return `# REVIEW: these packs label tools that were recognised by their names.\ninclude:\n${lines.join("")}\n`;
+}
+
 function limitOf(tools: ToolSketch[]): string {
   for (const tool of tools) {
     const amounts = guessLabels(tool).find(({ key }) => key === "amounts")?.value;
@@ -73,11 +83,12 @@ function limitOf(tools: ToolSketch[]): string {
 
 /** The text of a valid policy that labels these tools. `toolsOfDefinitions` makes them from a server's list. */
 export function draftPolicy(tools: ToolSketch[]): string {
-  const merged = mergeSketches(tools);
+  const { include, rest } = findPacks(tools);
+  const merged = mergeSketches(rest);
   const labelled = merged.filter((tool) => !cannotBeKey(tool));
   const left = merged
     .filter(cannotBeKey)
     .map(({ name }) => `\n# REVIEW: left unlabelled, since its name cannot be a key: ${comment(name)}\n`);
   const body = labelled.length > 0 ? `tools:\n${labelled.map(entryOf).join("\n")}` : NO_TOOLS;
-  return HEAD + body + left.join("") + limitOf(labelled);
+  return HEAD + includeOf(include) + LEGEND + body + left.join("") + limitOf(labelled);
 }

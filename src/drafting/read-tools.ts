@@ -1,3 +1,5 @@
+import { formatOf } from "../traces/convert.ts";
+import { claudeCode } from "../traces/formats/claude-code.ts";
 import { itemsOf, type Opening, opening } from "../traces/index.ts";
 import { Input } from "../traces/input.ts";
 import type { JsonRecord } from "../traces/types.ts";
@@ -36,15 +38,18 @@ async function observeTools(input: Input, start: Opening, usage: ToolUsage): Pro
 export async function readTools(paths: string[]): Promise<ToolSketch[]> {
   const defined: ToolSketch[][] = [];
   const usage = new ToolUsage();
+  const inTranscripts = new ToolUsage();
   for (const path of paths) {
     const input = new Input(path);
     try {
       const start = await opening(input);
       if (holdsDefinitions(start.first[0].value)) defined.push(await definedTools(input, start));
-      else await observeTools(input, start, usage);
+      else
+        await observeTools(input, start, formatOf(input.name, start.first[0]) === claudeCode ? inTranscripts : usage);
     } finally {
       await input.close();
     }
   }
-  return [...defined.flat(), ...usage.sketches()];
+  const hosted = inTranscripts.sketches().map((tool) => ({ ...tool, host: "claude-code" as const }));
+  return [...defined.flat(), ...usage.sketches(), ...hosted];
 }

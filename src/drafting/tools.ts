@@ -1,6 +1,8 @@
 /** What is known about a tool, from its definition or from calls of it. */
 import type { CallEvent } from "../events/types.ts";
 import { structure } from "../facts/items.ts";
+import type { PackName } from "../packs/index.ts";
+import { splitName } from "../packs/server-names.ts";
 import { type Fields, fieldsOf, invalid, isFields, nameOf, objectsOf } from "../traces/values.ts";
 
 export interface Parameter {
@@ -18,7 +20,14 @@ export interface ToolSketch {
   /** MCP's hints. They are the server's own claims. */
   annotations?: Fields;
   resultFields?: string[];
+  /** What its MCP server calls itself, where a running one listed it. */
+  serverTitle?: string;
+  /** The coding agent in whose transcript it is called. */
+  host?: PackName;
 }
+
+/** Without its server's name. In `delete__all` that could be the verb, so only the hosts' forms count. */
+export const ownName = ({ name }: ToolSketch): string => (/^mcp__|\//.test(name) && splitName(name)?.tool) || name;
 
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters"];
 const MAX_PARAMETER_DEPTH = 3;

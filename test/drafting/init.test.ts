@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { draftPolicy, toolsOfDefinitions } from "../../src/drafting/index.ts";
 import { readTools } from "../../src/drafting/read-tools.ts";
+import { compilePolicy } from "../../src/policy/compile.ts";
 import { parsePolicy } from "../../src/policy/index.ts";
 import { cli, fromJsonLines, hasShared, ROOT, SHARED, tempFolder, toJsonLines } from "../support/cli.ts";
 
@@ -42,7 +43,7 @@ describe("a draft", () => {
     expect(hinted("tidy", { destructiveHint: true })).toBe("destroy");
   });
 
-  test("is valid, and holds just the tools given, whatever their text", () => {
+  test("is valid, and holds just the tools given, whatever their text", async () => {
     const awkward = fc.constantFrom(
       "*",
       "null",
@@ -59,7 +60,7 @@ describe("a draft", () => {
       expect(Object.keys(tools).filter((key) => key !== name)).toEqual(["pay"]);
       expect(tools).not.toHaveProperty(["*"]);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   test("is what the manual shows", () => {
@@ -73,7 +74,8 @@ describe("a draft", () => {
     for (const folder of folders.map((name) => join(SHARED, "data", name))) {
       for (const file of readdirSync(folder)) {
         const tools = await readTools([join(folder, file)]);
-        expect(Object.keys(check(draftPolicy(tools)).tools)).toEqual(tools.map(({ name }) => name));
+        const policy = compilePolicy(check(draftPolicy(tools)));
+        expect(tools.filter(({ name }) => !policy.tool(name).labelled)).toEqual([]);
       }
     }
   });

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
@@ -47,7 +47,12 @@ export function site(policy = {}, files = {}) {
     });
     child.stdin.on("error", () => {});
     onTestFinished(async () => void (child.kill() && (await state.closed)));
-    return Object.assign(state, { child, lines: createInterface({ input: child.stdout }) });
+    const lines = createInterface({ input: child.stdout });
+    async function listening() {
+      const [line] = await Promise.race([once(lines, "line"), state.closed.then(() => [state.stderr])]);
+      return new URL(line.split(" ").at(-1));
+    }
+    return Object.assign(state, { child, lines, listening });
   }
 
   return {
@@ -59,10 +64,11 @@ export function site(policy = {}, files = {}) {
     callsOf: (tool, log?) => received(log).filter(({ params }) => params?.name === tool),
     json: async (...args) => fromJsonLines((await run(...args, "--json")).stdout),
     raw: (flags = mock, env?) => rawClient(start(flags, env)),
-    async listen(flags = mock) {
-      const proxy = start(["--port", "0", ...flags]);
-      const [line] = await Promise.race([once(proxy.lines, "line"), proxy.closed.then(() => [proxy.stderr])]);
-      return new URL(line.split(" ").at(-1));
+    start,
+    listen: (flags = mock) => start(["--port", "0", ...flags]).listening(),
+    config(mcpServers) {
+      writeFileSync(join(cwd, "servers.json"), JSON.stringify({ mcpServers }));
+      return ["--config", "servers.json"];
     },
     connect: ({ flags = mock, ...options } = {}) =>
       connect(
@@ -135,4 +141,14 @@ function rawClient(proxy) {
     send({ method: "notifications/initialized" });
   }
   return Object.assign(proxy, { messages, next, write, send, answerTo, request, call, initialize });
+}
+
+export const CONFORMING = join(import.meta.dirname, "conformance-server.ts");
+
+/** Starts the SDK's server on loopback, and returns its URL. */
+export async function httpServer() {
+  const child = spawn(process.execPath, [CONFORMING, "http"], { stdio: ["ignore", "pipe", "inherit"] });
+  onTestFinished(() => void child.kill());
+  const [url] = await once(createInterface({ input: child.stdout }), "line");
+  return url;
 }

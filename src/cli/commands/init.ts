@@ -1,15 +1,19 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { ChainbrakeError } from "../../errors.ts";
+import type { ServerFlags } from "../proxy/servers.ts";
 import { print, safeText } from "../terminal.ts";
 
 const HELP = `
 Example:
   chainbrake init trace.jsonl
   chainbrake init tools.json --out policies/support.yaml
+  chainbrake init -- npx -y @modelcontextprotocol/server-memory
+  chainbrake init --config servers.json
 
 A file is a trace that \`analyze\` reads, or a list of tool definitions: OpenAI's, Anthropic's, or the answer to MCP's
-tools/list. With no file, the draft is an empty policy with examples. An existing file is never overwritten.`;
+tools/list. A running MCP server is asked for its tools, and none is called. With no input, the draft is an empty
+policy with examples. An existing file is never overwritten.`;
 
 async function create(path: string, text: string): Promise<void> {
   try {
@@ -21,12 +25,18 @@ async function create(path: string, text: string): Promise<void> {
   }
 }
 
-async function init(files: string[], { out }: { out: string }): Promise<void> {
+async function init(words: string[], { out, ...flags }: ServerFlags & { out: string }): Promise<void> {
+  // Commander drops the `--` that parts the files from a server's command.
+  const dashes = process.argv.indexOf("--");
+  const command = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+  const files = words.slice(0, words.length - command.length);
+  const isLive = command.length + Object.keys(flags).length > 0;
   const [{ draftPolicy }, { readTools }] = await Promise.all([
     import("../../drafting/index.ts"),
     import("../../drafting/read-tools.ts"),
   ]);
   const tools = await readTools(files);
+  if (isLive) tools.push(...(await (await import("../proxy/live-tools.ts")).liveTools(command, flags)));
   const count = new Set(tools.map((tool) => tool.name)).size;
   if (files.length > 0 && count === 0) {
     throw new ChainbrakeError("INVALID_TRACE", `${files.join(", ")}: no tool is called or defined, so none is drafted`);
@@ -37,16 +47,20 @@ async function init(files: string[], { out }: { out: string }): Promise<void> {
   const path = safeText(out);
   await print(
     `Wrote ${path} with ${count} ${count === 1 ? "tool" : "tools"}. Check each line marked REVIEW, then run:\n` +
-      `  chainbrake analyze --policy ${path} TRACE\n`,
+      `  chainbrake ${isLive ? `proxy --policy ${path} --db chainbrake.db ...` : `analyze --policy ${path} TRACE`}\n`,
   );
 }
 
 export function register(program: Command): void {
   program
     .command("init")
-    .description("draft a policy from traces or tool definitions")
+    .description("draft a policy from traces, tool definitions or running MCP servers")
+    .usage("[options] [file...] [-- command...]")
     .argument("[file...]", "traces or tool definitions; - is standard input")
     .option("-o, --out <file>", "where to write the draft; - prints it", "chainbrake.yaml")
+    .option("--config <file>", "ask the servers of this mcpServers file")
+    .option("--url <url>", "ask this Streamable HTTP server")
+    .option("--name <name>", "what the policy calls the server, as in NAME/tool")
     .addHelpText("after", HELP)
     .action(init);
 }

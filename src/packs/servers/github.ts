@@ -46,7 +46,10 @@ export const github: Pack = {
       get_global_security_advisory list_global_security_advisories list_org_repository_security_advisories
       list_repository_security_advisories list_starred_repositories list_repository_collaborators get_issue
       get_issue_comments get_pull_request get_pull_request_files get_pull_request_status get_pull_request_comments
-      get_pull_request_reviews get_pull_request_diff`,
+      get_pull_request_reviews get_pull_request_diff list_workflows list_workflow_runs list_workflow_jobs
+      list_workflow_run_artifacts get_workflow_run get_workflow_run_logs get_workflow_run_usage
+      download_workflow_run_artifact get_project get_project_field get_project_item list_projects list_project_fields
+      list_project_items get_copilot_space list_copilot_spaces github_support_docs_search`,
       reading("private", "untrusted"),
     ),
     ...each("get_secret_scanning_alert list_secret_scanning_alerts", reading("private", "secret")),
@@ -55,11 +58,13 @@ export const github: Pack = {
       request_copilot_review add_comment_to_pending_review add_reply_to_pull_request_comment create_pull_request
       merge_pull_request pull_request_review_write update_pull_request update_pull_request_branch create_branch
       create_or_update_file delete_file push_files star_repository unstar_repository discussion_comment_write
-      create_issue update_issue create_pull_request_review create_pull_request_with_copilot`,
+      create_issue update_issue create_pull_request_review create_pull_request_with_copilot run_workflow
+      rerun_workflow_run rerun_failed_jobs cancel_workflow_run delete_workflow_run_logs`,
       described("send", change),
     ),
     ...each(
-      "create_gist update_gist create_repository fork_repository projects_write",
+      `create_gist update_gist create_repository fork_repository projects_write add_project_item update_project_item
+      delete_project_item`,
       described("send", (_, activity) => {
         activity.sends.add(ANY_HOST);
         activity.once = true;

@@ -8,11 +8,13 @@ import { type Args, described, each, type Pack, type PackTool } from "../types.t
 
 const BROWSER = "browser";
 
-/** Each answer shows the page, and the browser may be signed in. */
-const onPage = (describe?: PackTool["describe"]): PackTool =>
+const saveTo = (activity: Activity, path: string): void => writeFile(activity, path);
+
+/** Each answer shows the page. `useFile` is what the tool does with its `filename`. */
+const onPage = (describe?: PackTool["describe"], useFile: typeof readFile = saveTo): PackTool =>
   described("send", (args, activity) => {
     activity.returns.add("untrusted");
-    for (const path of given(args, "filename")) writeFile(activity, path);
+    for (const path of given(args, "filename")) useFile(activity, path);
     describe?.(args, activity);
   });
 
@@ -31,7 +33,7 @@ function enter(args: Args, activity: Activity): void {
 }
 
 function runCode(args: Args, activity: Activity): void {
-  refuseIfNamed(activity, given(args, "code").join());
+  refuseIfNamed(activity, given(args, "code", "function").join());
   for (const path of given(args, "bodyFile")) readFile(activity, path);
   activity.reroutes.add(BROWSER);
   sendAnywhere(activity);
@@ -47,10 +49,12 @@ export const playwright: Pack = {
     ...browser("navigate tabs", onPage(navigate)),
     ...browser(
       `click drag drop select_option type fill_form press_key handle_dialog file_upload mouse_click_xy mouse_drag_xy
-      mouse_down mouse_up cookie_set localstorage_set sessionstorage_set set_storage_state`,
+      mouse_down mouse_up cookie_set localstorage_set sessionstorage_set`,
       onPage(enter),
     ),
-    ...browser("evaluate run_code run_code_unsafe route", onPage(runCode)),
+    ...browser("set_storage_state", onPage(enter, readFile)),
+    ...browser("evaluate route", onPage(runCode)),
+    ...browser("run_code run_code_unsafe", onPage(runCode, readFile)),
     ...browser(
       `cookie_list cookie_get localstorage_list localstorage_get sessionstorage_list sessionstorage_get storage_state
       network_request get_config`,

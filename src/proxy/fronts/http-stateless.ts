@@ -1,5 +1,6 @@
 /** Streamable HTTP for 2026-07-28. Each request stands alone, and all share one set of servers. */
 import { type JSONRPCMessage, PerRequestHTTPServerTransport } from "@modelcontextprotocol/server";
+import { each } from "../../packs/types.ts";
 import { decodeHeader } from "../protocol/headers.ts";
 import {
   type Call,
@@ -10,12 +11,12 @@ import {
   messageOf,
   metaOf,
   type Reply,
+  STATELESS_REVISION,
   toWire,
 } from "../protocol/messages.ts";
 import type { OpenServer, Server } from "../protocol/types.ts";
 import { errorResponse } from "./http-errors.ts";
 
-const REVISION = "2026-07-28";
 const STATUS = new Map([
   [CODES.methodNotFound, 404],
   [CODES.headerMismatch, 400],
@@ -23,18 +24,26 @@ const STATUS = new Map([
   [CODES.unsupportedVersion, 400],
 ]);
 
-function nameIn({ method, params = {} }: Call): unknown {
-  if (method === "tools/call" || method === "prompts/get") return params.name;
-  return method === "resources/read" ? params.uri : method.startsWith("tasks/") ? params.taskId : undefined;
-}
+/** The parameter that the `Mcp-Name` header repeats. */
+const NAMED_BY = new Map(
+  Object.entries({
+    ...each("tools/call prompts/get", "name"),
+    ...each("tasks/get tasks/update tasks/cancel", "taskId"),
+    "resources/read": "uri",
+  }),
+);
 
 function refusalOf({ headers }: Request, call: Call, id: Id): Response | undefined {
   const requested = metaOf(call.params)[META.version];
-  if (requested !== REVISION) {
-    const data = { supported: [REVISION], requested };
+  if (requested !== STATELESS_REVISION) {
+    const data = { supported: [STATELESS_REVISION], requested };
     return errorResponse(400, CODES.unsupportedVersion, "Unsupported protocol version", id, data);
   }
-  const repeated = { "MCP-Protocol-Version": REVISION, "Mcp-Method": call.method, "Mcp-Name": nameIn(call) };
+  const repeated = {
+    "MCP-Protocol-Version": STATELESS_REVISION,
+    "Mcp-Method": call.method,
+    "Mcp-Name": call.params?.[NAMED_BY.get(call.method) ?? ""],
+  };
   const [wrong] =
     Object.entries(repeated).find(
       ([name, value]) => typeof value === "string" && decodeHeader(headers.get(name)) !== value,
@@ -59,7 +68,9 @@ export class StatelessRequests {
     const refusal = refusalOf(request, call, id);
     if (refusal) return refusal;
 
-    const transport = new PerRequestHTTPServerTransport({ classification: { era: "modern", revision: REVISION } });
+    const transport = new PerRequestHTTPServerTransport({
+      classification: { era: "modern", revision: STATELESS_REVISION },
+    });
     const gone = new AbortController();
     let status: number | undefined;
     const answer = async (): Promise<void> => {

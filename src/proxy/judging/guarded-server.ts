@@ -92,26 +92,31 @@ export class GuardedServer implements Server {
     return this.#server.close();
   }
 
-  #callOf(own: string, args: Fields): CallRequest {
+  /** The name that the policy knows a tool or method by. */
+  #nameOf(own: string): string {
     const { spec, isAlone } = this.#placement;
-    const { policy } = this.#gateway;
     const qualified = `${spec.name}/${own}`;
-    const tool = spec.name === undefined || (isAlone && !policy.tool(qualified).labelled) ? own : qualified;
-    return { tool, args: judgedArguments(args, policy.tool(tool).interpret !== undefined) };
+    return spec.name === undefined || (isAlone && !this.#gateway.policy.tool(qualified).labelled) ? own : qualified;
+  }
+
+  #callOf(own: string, args: Fields): CallRequest {
+    const tool = this.#nameOf(own);
+    return { tool, args: judgedArguments(args, this.#gateway.policy.tool(tool).interpret !== undefined) };
   }
 
   async #listTools(request: Call, exchange: Exchange): Promise<Reply> {
     const reply = await this.#server.request(request, exchange);
     if ("error" in reply) return reply;
-    const changed = await this.#definitions.note(itemsIn(reply.result.tools));
-    if (request.params?.cursor === undefined && reply.result.nextCursor === undefined)
-      this.#listing = Promise.resolve();
+    const { policy, task, command, warn } = this.#gateway;
+    const tools = itemsIn(reply.result.tools);
+    const changed = await this.#definitions.note(tools);
+    const isWhole = request.params?.cursor === undefined && reply.result.nextCursor === undefined;
+    if (isWhole) this.#listing = Promise.resolve();
+    const unknown = tools.map(({ name }) => this.#nameOf(String(name))).filter((name) => !policy.tool(name).labelled);
+    if (unknown.length > 0) warn(`The policy has no labels for ${unknown.join(", ")}. "chainbrake init" drafts them.`);
     if (changed.length > 0) {
-      const { warn, command, task } = this.#gateway;
-      warn(
-        `These tools have changed, and count as unlabelled: ${changed.join(", ")}. To accept that, run: ${command("reset --definitions")}`,
-      );
-      await task.shown(this.#callOf("tools/list", {}).tool);
+      warn(`Changed, and so unlabelled: ${changed.join(", ")}. To accept that: ${command("reset --definitions")}`);
+      await task.shown(this.#nameOf("tools/list"));
     }
     return reply;
   }
@@ -171,7 +176,7 @@ export class GuardedServer implements Server {
     if (!final) return reply;
     return this.#seeThrough(request, exchange, async () => {
       const outcome = await this.#attempts.finishTask(request.params?.taskId, final);
-      if (!outcome) await this.#gateway.task.shown(this.#callOf("tasks/result", {}).tool);
+      if (!outcome) await this.#gateway.task.shown(this.#nameOf("tasks/result"));
       return outcome && "stopped" in outcome ? outcome : { reply };
     });
   }
@@ -216,6 +221,6 @@ export class GuardedServer implements Server {
     if (this.#running > 0 || performance.now() - this.#lastShownAt < BURST_MS) return;
     this.#lastShownAt = performance.now();
     const { task, warn } = this.#gateway;
-    task.shown(this.#callOf("notifications/message", {}).tool).catch((error: unknown) => warn(messageOf(error)));
+    task.shown(this.#nameOf("notifications/message")).catch((error: unknown) => warn(messageOf(error)));
   }
 }

@@ -5,6 +5,9 @@ import { parseExact } from "./json.ts";
 
 export const MAX_MESSAGE_BYTES = MAX_EVENT_BYTES;
 
+export const HANDSHAKE_REVISION = "2025-11-25";
+export const STATELESS_REVISION = "2026-07-28";
+
 export const CODES = {
   parse: -32700,
   invalidRequest: -32600,
