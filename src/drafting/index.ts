@@ -54,9 +54,14 @@ function guessLine({ key, value, why, suggestion }: Guess): string {
   return `    ${suggestion ? "# " : ""}${key}: ${flow(value)} # REVIEW: ${why}\n`;
 }
 
-/** As a key, such a name would label other tools too, or could not be read back. */
-function cannotBeKey({ name }: ToolSketch): boolean {
-  return name === "" || name.length > 100 || name === "__proto__" || isGlob(name);
+/** A policy refuses these as slips of typing. */
+const LOOKS_MISTYPED = /^\s|\s$|[,;]|^[“”„‘’«]/;
+
+/** As a key, its name would label other tools too; or one of its names could not be read back. */
+function cannotBeWritten(tool: ToolSketch): boolean {
+  const { name } = tool;
+  if (name === "" || name.length > 100 || name === "__proto__" || isGlob(name)) return true;
+  return [name, ...guessLabels(tool).flatMap(({ value }) => value)].some((text) => LOOKS_MISTYPED.test(String(text)));
 }
 
 function entryOf(tool: ToolSketch): string {
@@ -85,10 +90,10 @@ function limitOf(tools: ToolSketch[]): string {
 export function draftPolicy(tools: ToolSketch[]): string {
   const { include, rest } = findPacks(tools);
   const merged = mergeSketches(rest);
-  const labelled = merged.filter((tool) => !cannotBeKey(tool));
+  const labelled = merged.filter((tool) => !cannotBeWritten(tool));
   const left = merged
-    .filter(cannotBeKey)
-    .map(({ name }) => `\n# REVIEW: left unlabelled, since its name cannot be a key: ${comment(name)}\n`);
+    .filter(cannotBeWritten)
+    .map(({ name }) => `\n# REVIEW: left unlabelled, since a policy cannot spell its names: ${comment(name)}\n`);
   const body = labelled.length > 0 ? `tools:\n${labelled.map(entryOf).join("\n")}` : NO_TOOLS;
   return HEAD + includeOf(include) + LEGEND + body + left.join("") + limitOf(labelled);
 }

@@ -126,6 +126,8 @@ export class GuardedServer implements Server {
     const listing = { method: "tools/list", params: envelopeOf(request) };
     const own = within({ ...exchange, headers: undefined, signal: new AbortController().signal }, LISTING_MS);
     const pages = await allPages(this.#server, listing, own);
+    // The fault may lie with this client's request, so the next call asks again.
+    if ("error" in pages && !pages.fate && pages.error.code !== CODES.methodNotFound) this.#listing = undefined;
     await this.#definitions.note(Array.isArray(pages) ? pages.flatMap(({ tools }) => itemsIn(tools)) : []);
   }
 
