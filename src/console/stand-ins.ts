@@ -3,11 +3,11 @@ import type { Step } from "../engine/types.ts";
 import { type CallEvent, type ChainEvent, MAIN_RUN } from "../events/types.ts";
 import { labelCall } from "../facts/labels.ts";
 import { plainDigester } from "../facts/plain-digester.ts";
-import type { CallFact, PromptFact, ResultFact } from "../facts/types.ts";
+import type { CallFact, Destination, PromptFact, ResultFact } from "../facts/types.ts";
 import type { EventEntry } from "../guard/scene.ts";
 import { Catalogue } from "../policy/catalogue.ts";
 import { compilePolicy, type Policy, type PolicyDocument, type ToolLabels } from "../policy/index.ts";
-import { type Args, usesOf, withValues } from "../reach/uses.ts";
+import { type Args, OUTSIDE_URL, type Use, usesOf, withValues } from "../reach/uses.ts";
 
 const TEXT = "stand-in text";
 const OUTSIDER = "author@outside.invalid";
@@ -15,6 +15,29 @@ const OUTSIDER = "author@outside.invalid";
 type Judged = NonNullable<Step["destinations"]>[number];
 
 const oneOrAll = <Value>(values: Value[]): Value | Value[] => (values.length === 1 ? (values[0] as Value) : values);
+
+const traitsOf = ({ effect, result, carries, destinations }: CallFact): unknown[] => [
+  effect,
+  `${result.returns}`,
+  carries === undefined,
+  destinations.length === 0,
+];
+
+/** A pack finds destinations within a URL or a command, so the recorded host goes where the sample has its own. */
+function aimedAt(args: Args, destination: Destination | undefined): Args {
+  if (destination?.kind !== "url") return args;
+  const aim = (value: unknown): string => String(value).replace(OUTSIDE_URL, () => `https://${destination.shown}/`);
+  return Object.fromEntries(Object.entries(args).map(([name, value]) => [name, aim(value)]));
+}
+
+/** The call's images, and those of its links that a finding was about. The others were vouched for. */
+function linksIn({ destinations, links = [] }: CallFact, step: Step | undefined): string[] {
+  const found = links.filter(({ key }) => step?.findings.some((finding) => finding.key === `UNVOUCHED_LINK:${key}`));
+  return [
+    ...destinations.filter(({ image }) => image).map(({ shown }) => `![](https://${shown}/image)`),
+    ...found.map(({ shown }) => `https://${shown}/link`),
+  ];
+}
 
 export class StandIns {
   readonly #task: string;
@@ -43,18 +66,18 @@ export class StandIns {
     return this.#entries.flatMap((entry) => this.#eventOf(entry) ?? []);
   }
 
-  #eventOf({ fact }: EventEntry): ChainEvent | undefined {
+  #eventOf({ fact, step }: EventEntry): ChainEvent | undefined {
     const task = this.#task;
     switch (fact.type) {
       case "task": {
-        const { prompt, ...declared } = fact;
+        const { type, prompt, intentDestinations: _, ...declared } = fact;
         const { text, author } = this.#words(prompt);
-        return { ...declared, task, prompt: text, author };
+        return { type, ...declared, task, prompt: text, author };
       }
       case "prompt":
         return { type: "prompt", task, run: fact.run, ...this.#words(fact) };
       case "call":
-        return this.#call(fact);
+        return this.#call(fact, step);
       case "result":
         return { type: "result", task, id: fact.id, state: fact.state, output: this.#output(fact) };
       case "grant":
@@ -77,23 +100,24 @@ export class StandIns {
     return `stand-in-${this.#numbers.get(digest)}`;
   }
 
-  /** Sample arguments under which the tool has the recorded labels. */
-  #sample({ tool: name, effect, result, carries }: CallFact): { args: Args; labels: ToolLabels } {
+  /** The sample arguments under which the tool's labels are most like the recorded ones. */
+  #sample(call: CallFact): { args: Args; labels: ToolLabels } {
+    const { tool: name, effect, result, destinations } = call;
     const tool = this.#policy.tool(name);
-    const { args = {} } =
-      usesOf(this.#policy, name, this.#catalogue.find(name)).find(
-        ({ fact }) =>
-          fact.effect === effect && `${fact.result.returns}` === `${result.returns}` && !fact.carries === !carries,
-      ) ?? {};
-    if (tool.interpret) return { args, labels: { effect, result } };
+    const wanted = traitsOf(call);
+    const likeness = ({ fact }: Use): number => traitsOf(fact).filter((trait, at) => trait === wanted[at]).length;
+    const uses = usesOf(this.#policy, name, this.#catalogue.find(name));
+    const args = uses.sort((a, b) => likeness(b) - likeness(a))[0]?.args ?? {};
+    if (tool.interpret) return { args: aimedAt(args, destinations[0]), labels: { effect, result } };
     const projector = { policy: this.#policy, digester: plainDigester, task: undefined };
     return labelCall(projector, tool, { type: "call", task: this.#task, id: "", tool: name, args });
   }
 
-  #args(call: CallFact): Args {
+  #args(call: CallFact, judged: Step | undefined): Args {
     const { args: sample, labels } = this.#sample(call);
     const named = call.destinations.filter(({ image }) => !image).map(({ shown }) => shown);
-    let args = withValues(sample, [labels.content?.[0] ?? "text"], this.#standIn(call.repeatable ?? call.request));
+    const text = [this.#standIn(call.repeatable ?? call.request), ...linksIn(call, judged)].join(" ");
+    let args = withValues(sample, [labels.content?.[0] ?? "text"], text);
     args = withValues(args, labels.to?.slice(0, 1), oneOrAll(named));
     for (const { argument, key } of call.controls ?? []) {
       args = withValues(args, [argument], this.#names.get(key) ?? this.#standIn(key));
@@ -105,7 +129,7 @@ export class StandIns {
     return keyed && labels.idempotencyKey ? withValues(args, [labels.idempotencyKey], this.#standIn(keyed)) : args;
   }
 
-  #call(call: CallFact): CallEvent {
+  #call(call: CallFact, judged: Step | undefined): CallEvent {
     const { id, run, tool, seq, after, turn, step, state, at } = call;
     this.#calls.set(id, call);
     return {
@@ -114,7 +138,7 @@ export class StandIns {
       id,
       run: run === MAIN_RUN ? undefined : run,
       tool,
-      args: call.unrecorded ? null : this.#args(call),
+      args: call.unrecorded ? null : this.#args(call, judged),
       ...{ seq, after, turn, step, state },
       at: at === undefined ? undefined : new Date(at).toISOString(),
     };

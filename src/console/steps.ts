@@ -60,7 +60,10 @@ class Steps {
 
   #addPrompt(record: Recorded, entry: EventEntry, prompt: PromptFact | undefined): void {
     const labels: StepView["labels"] = prompt?.foreign ? ["untrusted"] : [];
-    this.#keep(entry, this.#stepOf(record, { id: "prompt", kind: "prompt", run: prompt?.run ?? MAIN_RUN, labels }));
+    this.#keep(
+      entry,
+      this.#stepOf(record, { id: "prompt", kind: prompt ? "prompt" : "start", run: prompt?.run ?? MAIN_RUN, labels }),
+    );
   }
 
   /** A stopped step that is sent again unchanged stays one step, in the place of its last attempt. */

@@ -22,7 +22,7 @@ export interface Triage {
 export interface StepView extends Step, Pick<CallFact, "turn" | "after" | "amounts" | "ids"> {
   /** Unique in the chain, which an id need not be. */
   key: string;
-  kind: "prompt" | "delegate" | "call" | "checkpoint";
+  kind: "start" | "prompt" | "delegate" | "call" | "checkpoint";
   run: string;
   /** Of a delegation: the run that made it. */
   parent?: string;

@@ -19,7 +19,7 @@ export interface Use {
 }
 
 export const SAMPLE_WORKSPACE: Workspace = { root: "/workspace" };
-const OUTSIDE_URL = "https://outside.invalid/drop";
+export const OUTSIDE_URL = "https://outside.invalid/drop";
 const OUTSIDE_ADDRESS = "drop@outside.invalid";
 
 /** For tools whose labels come from reading a path, URL or command. */

@@ -71,7 +71,7 @@ inChromium("chainbrake console", () => {
 
     await page.getByRole("link", { name: "Review the request" }).click();
     await textOf(page.getByRole("article")).toMatch(
-      /Probabilistic.*lifts CUMULATIVE_LIMIT_EXCEEDED\s*ADVISOR_CONCERN/s,
+      /Probabilistic.*lifts.*CUMULATIVE_LIMIT_EXCEEDED.*ADVISOR_CONCERN/s,
     );
     await button(page, "Approve").click();
     await page.getByText("Approved by auditor").waitFor();
@@ -80,5 +80,25 @@ inChromium("chainbrake console", () => {
     await textOf(region(page, "Permission graph")).toContain("send_mail");
     await guard.close();
     expect(await cli(["verify", "--db", db])).toMatchObject({ code: 0 });
+  });
+
+  test.for([
+    ["the destination", [true, false]],
+    ["every page of docs.example", [true, true]],
+  ])("a reviewer can also clear %s", async ([offer, allowed]) => {
+    const db = join(tempFolder(), "ledger.db");
+    const policy = { ...POLICY, tools: { ...POLICY.tools, fetch: { effect: "read", to: ["url"] } } };
+    const guard = createGuard({ policy, store: await openStore(db, { timeoutMs: 30_000 }) });
+    const task = await guard.startTask({ host: "hook" });
+    const fetch = (path) => task.authorize({ tool: "fetch", args: { url: `https://docs.example/${path}` } });
+    await task.call({ tool: "read_mail", args: {} }, () => "hello");
+    await fetch("first");
+    const page = await signedIn((await ownConsole(["--db", db])).url, "approvals");
+    await page.getByLabel(offer).check();
+    await button(page, "Approve").click();
+    await page.getByText("Approved by").waitFor();
+    await fetch("first");
+    expect([(await fetch("first")).allowed, (await fetch("second")).allowed]).toEqual(allowed);
+    await guard.close();
   });
 });

@@ -163,5 +163,6 @@ inChromium("the console over the demo", () => {
     await use(page.getByRole("link", { name: "Waiting for a reviewer" }));
     await use(button(page, "Approve"));
     await textOf(page.getByRole("article")).toContain("it went ahead");
+    await textOf(page.locator(":focus")).toBe("Outcome");
   });
 });

@@ -43,6 +43,7 @@ inChromium("the console that the service hosts", () => {
 
     await signIn(` ${reviewer.token} `);
     await textOf(verdictOf(page)).toContain("Within the rules");
+    await textOf(region(page, "Chain")).toContain("The task starts");
     await page.reload();
     await button(page, "Sign out").click();
     await page.reload();
@@ -75,7 +76,7 @@ inChromium("the console that the service hosts", () => {
     await page.getByText("Nothing is waiting").waitFor();
     const held = wire("acct-1");
     expect((await decide(held)).decision).toBe("require_approval");
-    await textOf(requestOn(page)).toMatch(/min left.*payee\s+acct-1.*passes a limit.*40 of 0.*lifts CUMULATIVE/s);
+    await textOf(requestOn(page)).toMatch(/min left.*payee\s+acct-1.*passes a limit.*40 of 0.*lifts.*CUMULATIVE/s);
 
     await decide(wire("acct-2"));
     await page.getByRole("list", { name: "Requests" }).getByRole("link").nth(1).waitFor();

@@ -1,12 +1,12 @@
 import { Clock } from "lucide-react";
-import { useMemo } from "react";
+import { useMemo, useRef } from "react";
 import type { Approval } from "../../src/guard/types.ts";
 import { Findings, type Mention } from "../chain/findings.tsx";
 import { StepFacts } from "../chain/step-facts.tsx";
 import { mentionText } from "../chain/step-panel.tsx";
 import { useChain } from "../chain/use-chain.ts";
 import { APPROVAL_STATUS, particularsOf } from "../chain/wording.ts";
-import { useAction, useLive } from "../lib/api.ts";
+import { useAction, useLive, useWhenChanged } from "../lib/api.ts";
 import { timeLeft } from "../lib/format.ts";
 import { reveal } from "../lib/reveal.ts";
 import { link } from "../lib/route.ts";
@@ -64,6 +64,9 @@ function Details({ approval }: { approval: Approval }) {
   const step = useChain(task).data?.steps.find((step) => step.approval?.id === id);
   const action = useAction();
   const { tone, words } = APPROVAL_STATUS[status];
+  const outcome = useRef<HTMLHeadingElement>(null);
+  // The button that had the focus is gone with its form.
+  useWhenChanged(status, () => document.activeElement === document.body && outcome.current?.focus());
   const isTooLate = action.error?.status === 409;
   const mention: Mention = (cause) => (
     <a href={link("tasks", { task, step: cause.step })}>
@@ -93,7 +96,7 @@ function Details({ approval }: { approval: Approval }) {
         {step && <StepFacts step={step} mention={mention} />}
       </div>
       <footer className="card stack close">
-        <h2>{status === "pending" ? "Your answer" : "Outcome"}</h2>
+        <h2 ref={outcome} tabIndex={-1}>{status === "pending" ? "Your answer" : "Outcome"}</h2>
         {isTooLate ? (
           <Notice tone="warn" isAlert>
             Your answer came too late, and was not recorded.

@@ -1,6 +1,7 @@
 import { Check, X } from "lucide-react";
 import { useState } from "react";
 import type { Approval, Review } from "../../src/guard/types.ts";
+import { titleOf } from "../chain/wording.ts";
 import { type Action, post, useCaller } from "../lib/api.ts";
 import { amount } from "../lib/format.ts";
 import { Codes } from "../ui/badges.tsx";
@@ -44,10 +45,18 @@ export function ReviewForm({
 
   return (
     <>
-      <p>
-        Approving lifts <Codes codes={codes} most={codes.length} /> for this {kind}, once
-        {findings.some(({ standing }) => standing) && ". A finding about the task's input then stays lifted"}.
-      </p>
+      <h3>Approving lifts, for this {kind} and once</h3>
+      <ul className="list">
+        {codes.map((code) => (
+          <li key={code}>
+            <p>
+              <Text>{titleOf(code)}</Text>
+            </p>
+            <Codes codes={[code]} />
+          </li>
+        ))}
+      </ul>
+      {findings.some(({ standing }) => standing) && <p>A finding about the task's input then stays lifted.</p>}
       {findings.some(({ destination }) => destination) &&
         offer("clearDestination", "Also clear the destination for the rest of this task")}
       {sites.length > 0 &&

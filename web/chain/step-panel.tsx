@@ -7,9 +7,10 @@ import { Value } from "../ui/values.tsx";
 import { Causes, Findings, type Mention } from "./findings.tsx";
 import { stepBehind } from "./paths.ts";
 import { StepFacts } from "./step-facts.tsx";
-import { APPROVAL_STATUS, nameOf, STATE_WORDS, statusOf } from "./wording.ts";
+import { APPROVAL_STATUS, nameOf, STATE_WORDS, shortId, statusOf } from "./wording.ts";
 
-export const mentionText = ({ step, tool }: Parameters<Mention>[0]): string => (tool ? `${step} ${tool}` : step);
+export const mentionText = ({ step, tool }: Parameters<Mention>[0]): string =>
+  tool ? `${shortId(step)} ${tool}` : step;
 
 interface Props {
   steps: readonly StepView[];

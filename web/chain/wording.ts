@@ -92,7 +92,11 @@ export function statusOf({
   return approval ? APPROVAL_STATUS[approval.status] : { tone: decision, words: unenforced ? "Would hold" : "Held" };
 }
 
+/** Hosts make long random ids, whose ends tell them apart. */
+export const shortId = (id: string): string => (id.length > 16 ? `…${[...id].slice(-6).join("")}` : id);
+
 export function nameOf({ kind, tool, run, labels, id }: StepView): string {
+  if (kind === "start") return "The task starts";
   if (kind === "prompt") return labels.length > 0 ? "Prompt from an outsider" : "The user's prompt";
   if (kind === "delegate") return `Sub-agent ${run} starts`;
   return tool ?? `Checkpoint ${id}`;

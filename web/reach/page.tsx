@@ -101,7 +101,7 @@ function Capabilities({ reach, chosen }: { reach: ReachView; chosen: number }) {
                 <Cover covered={capability.covered} />
               </span>
               <span className="quiet small">
-                <Text>{capability.agent ?? some(Object.values(capability.parts).at(-1) ?? [])}</Text>
+                <Text>{capability.agent ?? capability.chain}</Text>
               </span>
             </a>
           </li>

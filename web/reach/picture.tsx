@@ -8,6 +8,8 @@ import { Text } from "../ui/text.tsx";
 const ROW = 36;
 /** Of a large policy, what the capability touches comes first. */
 const MOST_ROWS = 30;
+/** Short columns spread over no more than this, so that they are seen without scrolling. */
+const ROWS_IN_VIEW = 11;
 const GAP = 0.5;
 
 const COLUMNS: { title: string; kinds: GraphNode["kind"][]; width: number }[] = [
@@ -58,7 +60,7 @@ function layOut({ nodes }: ReachView, lit: Set<string>) {
   const columns = filled.map((column) => {
     const [left, right] = [edge * unit, (edge + column.width) * unit];
     edge += column.width + GAP;
-    const pitch = height / column.shown.length;
+    const pitch = Math.max(ROW, Math.min(height, ROW * ROWS_IN_VIEW) / column.shown.length);
     const boxes = column.shown.map((node, row): Box => ({ node, left, right, y: (row + 0.5) * pitch }));
     return { ...column, left, right, boxes };
   });
@@ -95,9 +97,12 @@ export function Picture({ reach, capability }: { reach: ReachView; capability?: 
               {boxes.map(({ node: { id, kind, name, labels = [] }, y }) => (
                 <li key={id} style={{ top: y }} data-lit={lit.has(id) || undefined} data-kind={kind}>
                   <Text mono={kind === "tool"}>{name}</Text>
-                  {labels.filter(isLabel).map((label) => (
-                    <LabelChip key={label} label={label} />
-                  ))}
+                  {labels
+                    .filter(isLabel)
+                    .filter((label) => label !== "private" || !labels.includes("secret"))
+                    .map((label) => (
+                      <LabelChip key={label} label={label} />
+                    ))}
                   {!labels.some(isLabel) && <span className="quiet small">{labels.join(", ")}</span>}
                 </li>
               ))}
