@@ -96,7 +96,9 @@ function Details({ approval }: { approval: Approval }) {
         {step && <StepFacts step={step} mention={mention} />}
       </div>
       <footer className="card stack close">
-        <h2 ref={outcome} tabIndex={-1}>{status === "pending" ? "Your answer" : "Outcome"}</h2>
+        <h2 ref={outcome} tabIndex={-1}>
+          {status === "pending" ? "Your answer" : "Outcome"}
+        </h2>
         {isTooLate ? (
           <Notice tone="warn" isAlert>
             Your answer came too late, and was not recorded.
