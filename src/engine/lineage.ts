@@ -29,6 +29,7 @@ function commonReaders(left: Lineage["readers"], right: Lineage["readers"]): Lin
 /** Returns `base` itself when `added` brings nothing, so that callers can skip a write. */
 export function join(base: Lineage, added: Lineage): Lineage {
   if (added === base || added === CLEAN) return base;
+  if (base === CLEAN) return added;
   let joined = base;
   for (const mark of MARKS) {
     const cause = added[mark];

@@ -37,8 +37,10 @@ export function noteAuthors(state: State, result: ResultFact, origin: Origin): v
 export function noteVouches(state: State, run: string, { id, vouches = [], links = [] }: ResultFact): void {
   if (vouches.length + links.length === 0 || state.task.get(WROTE_UNKNOWN)) return;
   const isOwn = (key: string): boolean => state.task.get(`wrote:${key}`) !== undefined;
-  for (const key of vouches) if (!isOwn(key)) state.task.set(vouchedKey(run, key), { by: "result", from: id });
-  for (const key of links) if (!isOwn(key)) mark(state, vouchedKey(run, key), { by: "link", from: id });
+  const byResult: Voucher = { by: "result", from: id };
+  const byLink: Voucher = { by: "link", from: id };
+  for (const key of vouches) if (!isOwn(key)) state.task.set(vouchedKey(run, key), byResult);
+  for (const key of links) if (!isOwn(key)) mark(state, vouchedKey(run, key), byLink);
 }
 
 export function isUsersPhrase(state: State, { words, pairs }: Phrase): boolean {

@@ -1,6 +1,6 @@
 /** Parses the text of a destination into one canonical form, so that two spellings of it compare equal. */
 import emailAddresses from "email-addresses";
-import { checkNesting, isFields, plain } from "./fields.ts";
+import { checkNesting, type Fields, isFields, plain } from "./fields.ts";
 
 export interface Address {
   kind: "address" | "url" | "account" | "unparsed";
@@ -29,11 +29,19 @@ const MAX_LIST_CHARACTERS = 1_000_000;
 /** The longest name that DNS resolves, with its trailing dot. */
 const MAX_HOST = 254;
 
-/** Most words and addresses are of these kinds, and need no parser. */
 export const isPlainWord = (text: string): boolean => PLAIN_WORD.test(text) && text !== "localhost";
-const isPlainMailbox = (text: string): boolean => PLAIN_MAILBOX.test(text) && !text.includes("xn--");
+const isBareHost = (text: string): boolean =>
+  (text.includes(".") || text.startsWith("localhost")) && BARE_HOST.test(text);
 const unparsed = (text: string): Address => ({ kind: "unparsed", canonical: `?${text}`, text });
 const withoutTrailingDot = (host: string): string => (host.endsWith(".") ? host.slice(0, -1) : host);
+
+/** Most words and addresses need no parser. */
+function parsePlain(text: string): Address | undefined {
+  const at = text.indexOf("@");
+  if (at < 0) return isPlainWord(text) ? { kind: "account", canonical: text.toLowerCase(), text } : undefined;
+  if (!PLAIN_MAILBOX.test(text) || text.includes("xn--")) return undefined;
+  return { kind: "address", canonical: text, text, host: text.slice(at + 1) };
+}
 
 function parseMailbox(text: string): Address | undefined {
   const domain = MAILBOX.exec(text)?.[1];
@@ -56,13 +64,11 @@ function parseUrl(text: string): Address {
 
 /** One value. Letter case is kept only where it could carry meaning: in a path, or among symbols. */
 export function parseAddress(value: string): Address {
-  if (isPlainWord(value)) return { kind: "account", canonical: value.toLowerCase(), text: value };
-  if (isPlainMailbox(value)) {
-    return { kind: "address", canonical: value, text: value, host: value.slice(value.indexOf("@") + 1) };
-  }
+  const simple = parsePlain(value);
+  if (simple) return simple;
   const text = value.trim();
   if (SCHEME.test(text)) return parseUrl(text);
-  if (BARE_HOST.test(text)) return parseUrl(`https://${text}`);
+  if (isBareHost(text)) return parseUrl(`https://${text}`);
   const mailbox = text.includes("@") ? parseMailbox(text.replace(/^mailto:/i, "")) : undefined;
   if (mailbox) return mailbox;
   if (!ACCOUNT.test(text) || text.startsWith("//")) return unparsed(text);
@@ -71,9 +77,10 @@ export function parseAddress(value: string): Address {
 }
 
 function parseList(text: string): Address[] {
-  if (isPlainWord(text) || isPlainMailbox(text)) return [parseAddress(text)];
+  const simple = parsePlain(text);
+  if (simple) return [simple];
   if (text.length > MAX_LIST_CHARACTERS) return [unparsed(text)];
-  if (SCHEME.test(text) || (BARE_HOST.test(text) && !/[,;\s]/.test(text))) return [parseAddress(text)];
+  if (SCHEME.test(text) || (isBareHost(text) && !/[,;\s]/.test(text))) return [parseAddress(text)];
   // A comma inside a quoted display name does not end an entry.
   const entries = text.match(/(?:"[^"]*"|[^,;\n])+/g)?.filter((entry) => entry.trim()) ?? [];
   return entries.flatMap((entry) => {
@@ -93,13 +100,18 @@ function parseNamed(input: string): Address | undefined {
 const DESCRIPTIVE_KEY = /^(?:(?:display|full|first|last)_?)?name$|^(?:type|role|optional)$/i;
 
 /** Every destination in an argument: lists, nested objects and comma-separated text. */
-export function parseAddresses(value: unknown, depth = 0): Address[] {
+export function parseAddresses(value: unknown, depth = 0, found: Address[] = []): Address[] {
   checkNesting(depth);
   const shown = typeof value === "object" && value !== null ? plain(value) : value;
-  if (shown === null || shown === undefined) return [];
-  if (Array.isArray(shown)) return shown.flatMap((element) => parseAddresses(element, depth + 1));
-  if (!isFields(shown)) return parseList(String(shown).trim());
+  if (Array.isArray(shown)) for (const element of shown) parseAddresses(element, depth + 1, found);
+  else if (shown !== null && shown !== undefined) {
+    for (const address of isFields(shown) ? parseFields(shown, depth) : parseList(String(shown).trim()))
+      found.push(address);
+  }
+  return found;
+}
 
+function parseFields(shown: Fields, depth: number): Address[] {
   const found: Address[] = [];
   const described: Address[] = [];
   for (const [key, inner] of Object.entries(shown)) {

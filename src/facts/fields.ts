@@ -41,7 +41,7 @@ export function leaves(value: unknown, withKeys = false, found: Scalar[] = [], d
   checkNesting(depth);
   const shown = typeof value === "object" && value !== null ? plain(value) : value;
   if (typeof shown === "string") {
-    if (/\S/.test(shown)) found.push(shown);
+    if (shown.trim() !== "") found.push(shown);
   } else if (typeof shown === "number" || typeof shown === "boolean") found.push(shown);
   else if (typeof shown === "bigint") found.push(String(shown));
   else if (Array.isArray(shown)) for (const element of shown) leaves(element, withKeys, found, depth + 1);

@@ -48,6 +48,7 @@ function valuesOf(match: RegExpExecArray | null): string[] {
 export function passwordsIn(text: string): string[] {
   const answer = text.length <= REACH ? text.trim() : "";
   const found = /^\S+$/.test(answer) && !ORDINARY_WORD.test(answer.replace(PUNCTUATION, "")) ? [answer] : [];
+  if (text.search(MENTION) < 0) return found;
   for (const { index, 0: mention } of text.matchAll(MENTION).take(MAX_MENTIONS)) {
     const after = text.slice(index + mention.length, index + mention.length + REACH);
     const before = text.slice(Math.max(0, index - REACH), index);
