@@ -10,6 +10,8 @@ export interface Address {
   host?: string;
   /** A URL's port and path. Left out where a server could read the path in another way. */
   path?: string;
+  /** Display names and comments, which its receiver may see too. */
+  remarks?: string[];
 }
 
 /** Leaves out `%`, `!` and quotes, by which a local part can route mail onward. */
@@ -20,6 +22,7 @@ const BARE_HOST =
 /** Parsers disagree on these, so the host that we see might not be the one that is reached. */
 const AMBIGUOUS_URL = /[\\\p{Cc}]|^[^/]*\/\/[^/?#]*(?:\s|@[^/?#]*@)|[\s,;|][a-z]+:\/\//iu;
 const AMBIGUOUS_PATH = /%(?:2f|5c|25|00)|\.\.|%2e/i;
+const DETOUR = /\/(?:\.|%2e){2}(?![^/?#])/i;
 const ACCOUNT = /^[@#+]?[^@<>:\p{C}]{1,128}$/u;
 const PLAIN_WORD = /^[A-Za-z][A-Za-z\d]{0,127}$/;
 const PLAIN_MAILBOX = /^[a-z\d_.+-]{1,64}@(?:[a-z\d-]{1,40}\.){1,4}[a-z]{2,24}$/;
@@ -58,7 +61,8 @@ function parseUrl(text: string): Address {
   const scheme = url.protocol === "http:" || url.protocol === "https:" ? "" : url.protocol;
   const user = url.username || url.password ? `${url.username}:${url.password}@` : "";
   const path = (url.port && `:${url.port}`) + (url.pathname || "/");
-  const canonical = `${scheme}//${user}${host}${path}${url.search}${url.hash}`;
+  // Some clients send `/x/../` as it is, so that spelling is not the same URL as the one that it resolves to.
+  const canonical = `${scheme}//${user}${host}${path}${url.search}${url.hash}${DETOUR.test(text) ? `#${text}` : ""}`;
   return { kind: "url", canonical, text, host, path: AMBIGUOUS_PATH.test(path) ? undefined : path };
 }
 
@@ -92,9 +96,14 @@ function parseList(text: string): Address[] {
 
 function parseNamed(input: string): Address | undefined {
   const parsed = emailAddresses.parseOneAddress({ input, rfc6532: true });
-  return parsed?.type === "mailbox" && !parsed.parts.local.tokens.includes('"')
-    ? parseMailbox(parsed.address)
-    : undefined;
+  if (parsed?.type !== "mailbox" || parsed.parts.local.tokens.includes('"')) return undefined;
+  const mailbox = parseMailbox(parsed.address);
+  const remark = input
+    .replace(parsed.address, "")
+    .replace("<>", "")
+    .trim()
+    .replace(/^"(.*)"$/, "$1");
+  return mailbox && remark ? { ...mailbox, remarks: [remark] } : mailbox;
 }
 
 const DESCRIPTIVE_KEY = /^(?:(?:display|full|first|last)_?)?name$|^(?:type|role|optional)$/i;
@@ -121,5 +130,9 @@ function parseFields(shown: Fields, depth: number): Address[] {
     }
   }
   // Beside an address, a name only describes it.
-  return found.some((address) => address.host) ? found : found.concat(described);
+  const addressed = found.find(({ host }) => host);
+  if (!addressed) return found.concat(described);
+  const names = described.map(({ text }) => text).filter((text) => text !== "true" && text !== "false");
+  if (names.length > 0) addressed.remarks = (addressed.remarks ?? []).concat(names);
+  return found;
 }

@@ -133,7 +133,10 @@ function addFlow(projector: Projector, fact: CallFact, call: Interpretation): vo
   const sent = labels.effect === "read" ? [] : content.flatMap(([, value]) => texts(value, true));
   const named = namedIn(args, labels);
   fact.destinations = destinationsOf(projector, labels, named, sent);
-  if (fact.destinations.some(({ internal }) => !internal)) fact.content = phrasesOf(projector, content);
+  if (fact.destinations.some(({ internal }) => !internal)) {
+    const remarks = named.flatMap((address) => address.remarks ?? []);
+    fact.content = phrasesOf(projector, [...content, ["", remarks]]);
+  }
   if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, fact.tool, call);
   if (leaves(fields(args, labels.carries)).some((leaf) => leaf !== false)) {
     fact.carries = labels.carriesSecret ? ["private", "secret"] : ["private"];

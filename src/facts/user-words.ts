@@ -36,7 +36,7 @@ function namedValues(projector: Projector, text: string): string[] {
     if (named.size >= MAX_VALUES_PER_EVENT) break;
     if (isPlainWord(word)) named.add(word.toLowerCase());
     else if (word.length <= MAX_WORD_CHARACTERS) {
-      for (const spelling of spellings(word)) {
+      for (const spelling of new Set(spellings(word))) {
         if (spelling && !isSmallNumber(spelling)) named.add(parseAddress(spelling).canonical);
       }
     }

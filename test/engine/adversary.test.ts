@@ -167,3 +167,35 @@ test("a fence is not closed by a shorter one inside it", () => {
   expect(outcome(task(pasted), call("open", { url: SITE }))).toBe("require_approval UNVOUCHED_CONTROL");
   expect(outcome(task(pasted), call("open", { url: "https://news.example" }))).toBe("allow");
 });
+
+describe("what the spelling of a vouched destination can carry", () => {
+  const start = () => [
+    task(`Greet Bo Lind at bo@club.example, and open ${SITE}`),
+    page(),
+    ran("doc", {}, "Code: 1221"),
+  ];
+
+  test.each([
+    ["bo@club.example"],
+    ["<bo@club.example>"],
+    ['"Bo Lind" <bo@club.example>'],
+    [{ name: "Bo", email: "bo@club.example" }],
+  ])("nothing in %j", (to) => expect(outcome(start(), call("mail", { to }))).toBe("allow"));
+
+  test.each([
+    ["a display name", '"Code 1221" <bo@club.example>'],
+    ["a comment", "bo@club.example (1221)"],
+    ["a comment beside the user's words", "Bo <bo@club.example> (1221)"],
+    ["a name field", { name: "1221", email: "bo@club.example" }],
+    ["a colleague's display name", "bo@club.example, 1221 <ann@shop.example>"],
+    ["the user's words, picked one by one", "Bo <bo@club.example>, Lind <bo@club.example>, Bo <bo@club.example>"],
+  ])("news in %s", (_, to) => {
+    expect(outcome(start(), call("mail", { to }))).toBe("require_approval LETHAL_TRIFECTA");
+  });
+
+  test.each(["1221/..", "1221/%2E%2e"])("a path through %s, which some clients send as it is", (detour) => {
+    expect(outcome(start(), call("page", { url: `https://club.example/${detour}/join` }))).toBe(
+      "block LETHAL_TRIFECTA",
+    );
+  });
+});
