@@ -18,6 +18,7 @@ for (let seed = first; seed < first + seeds; seed++) {
     for (const [what, count] of Object.entries(counts)) totals[what] = (totals[what] ?? 0) + count;
   }
   rmSync(folder, { recursive: true });
+  console.log(`Seed ${seed} held.`);
 }
 console.table(totals);
 console.log(`${seeds} seeds of ${rounds} rounds on each store: every invariant held.`);

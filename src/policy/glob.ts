@@ -44,9 +44,13 @@ function wildcard(pattern: string, flags: string): RegExp {
 
 /** Tool names are not paths: `*` matches anything, and letter case counts. */
 export function nameMatcher(patterns: readonly string[]): Matcher {
-  const globs = patterns.filter(isGlob).flatMap((pattern) => expandBraces(pattern).map((one) => wildcard(one, "s")));
+  // Every new name meets every glob, and the literal start turns nearly all away without running a pattern.
+  const globs = patterns
+    .filter(isGlob)
+    .flatMap((pattern) => expandBraces(pattern))
+    .map((one) => ({ start: one.replace(/[*?[].*/s, ""), glob: wildcard(one, "s") }));
   const exact = new Set(patterns);
-  return (name) => exact.has(name) || globs.some((glob) => glob.test(name));
+  return (name) => exact.has(name) || globs.some(({ start, glob }) => name.startsWith(start) && glob.test(name));
 }
 
 const URL_SCHEME = /^[a-z][a-z\d+.-]+:\/\//i;

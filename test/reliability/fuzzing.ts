@@ -77,7 +77,7 @@ export const damaged = <T extends object>(sample: T): fc.Arbitrary<T> =>
     for (const { kind, at, from, value, key } of changes) {
       const slots = slotsOf(copy);
       const [[holder, name] = [{}, ""], [source, field] = [{}, ""]] = [at, from].map((n) => slots[n % slots.length]);
-      if (kind === "rename")
+      if (kind === "rename" && !Array.isArray(holder))
         Object.defineProperty(holder, key, {
           value: holder[name],
           enumerable: true,
