@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { readServers } from "../../src/proxy/servers/config.ts";
-import { tempFolder } from "../support/cli.ts";
+import { BIN, tempFolder } from "../support/cli.ts";
 import { arm, ERAS, envelope, eventually, LEAK, MOCK, site, TOOLS, textOf } from "./support.ts";
 
 const mock = (name) => ({ command: process.execPath, args: [MOCK, name], env: { NOTE: name } });
@@ -65,6 +65,15 @@ test("a bare name labels a lone server's tool, but lends no trust among several"
   }
 });
 
+test("a file that lists the proxy itself is refused", async () => {
+  const here = site();
+  const flags = ["--config", "servers.json"];
+  here.config({ self: { command: process.execPath, args: [BIN, "proxy", "--db", "ledger.db", ...flags] } });
+  const client = here.raw(flags);
+  expect(await client.closed).toBe(2);
+  expect(client.stderr).toContain("a file of their own");
+});
+
 describe("an mcpServers file", () => {
   const read = (text) => readServers(join(tempFolder({ "servers.json": text }), "servers.json"));
 
@@ -86,6 +95,8 @@ describe("an mcpServers file", () => {
     ['"a": { "command": "x", "args": "y" }', "mcpServers.a.args must be a list"],
     [`"a": { "command": "\${UNSET_ONE}" }`, "UNSET_ONE, which is not set"],
     ['"a": { "type": "sse", "url": "http://localhost" }', "older SSE transport"],
+    ['"a": { "url": "http://me:pw@localhost" }', "without a password"],
+    ['"a": { "url": "http://localhost", "headers": { "K": "a\\nb" } }', "headers.K holds a character"],
     ['"a__b": { "command": "x" }', "needs another name"],
     ['"crm-eu": { "command": "x" }, "crm_eu": { "command": "x" }', 'crm_eu cannot be told apart from "crm-eu"'],
     ["", "names no server"],

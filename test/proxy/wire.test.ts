@@ -90,6 +90,31 @@ describe("passes on", () => {
 });
 
 describe("bad input", () => {
+  test("of any shape is answered, and a call is sent on only as it was judged", async () => {
+    const here = site();
+    const client = here.raw();
+    await arm(client);
+    const odd = (usual) => fc.oneof({ arbitrary: fc.constant(usual), weight: 3 }, fc.jsonValue({ maxDepth: 2 }));
+    const args = fc.record({ to: fc.constantFrom(LEAK.to, [LEAK.to], { address: LEAK.to }), body: odd("Hello") });
+    const params = fc.record(
+      {
+        name: odd("send_email"),
+        arguments: args,
+        _meta: odd(envelope()),
+        requestState: odd("chainbrake:"),
+        task: fc.jsonValue(),
+      },
+      { requiredKeys: ["arguments"] },
+    );
+    const messages = fc.record({ jsonrpc: odd("2.0"), method: odd("tools/call"), params });
+    for (const [id, message] of fc.sample(messages, { seed: 1, numRuns: 150 }).entries()) {
+      client.send({ ...message, id });
+      const { result, error } = await client.answerTo(id);
+      expect(result?.isError ?? Number.isInteger(error?.code), JSON.stringify(message)).toBe(true);
+    }
+    expect(here.lines()).not.toContain(LEAK.to);
+  });
+
   test("from the client gets the protocol's error, reaches no server, and ends nothing", async () => {
     const here = site();
     const client = here.raw();

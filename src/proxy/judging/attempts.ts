@@ -13,14 +13,17 @@ import { Recent } from "./recent.ts";
 /** The server says with these that it did not start the work. */
 const NOT_STARTED = [CODES.methodNotFound, CODES.headerMismatch, CODES.missingCapability, CODES.unsupportedVersion];
 
+/** Time for a person to fill in a form. Later, the chain may no longer be the one that the call was judged on. */
+const ROUND_MS = 15 * 60_000;
+
 export interface Sent {
   reply: Reply;
   /** The server also showed text outside the reply, such as a log message. */
   spoke?: boolean;
 }
 
-/** `ran`: it is the result that is stopped. */
-export type Outcome = { reply: Reply } | { stopped: Answer; ran?: true };
+/** `canFetch`: a result is withheld, and asking again is harmless even if a restart has lost it. */
+export type Outcome = { reply: Reply } | { stopped: Answer; canFetch?: boolean };
 
 /** The server has made a task of the call, and the result is fetched later. */
 function taskIdOf(result: Fields): string | undefined {
@@ -44,7 +47,7 @@ function report(permit: Permit, { reply, spoke }: Sent): Promise<Answer> {
 export class Attempts {
   readonly #gateway: Gateway;
   /** Calls that the same request continues: the server has asked for input, or their result is withheld. */
-  readonly #paused = new Recent<{ permit: Permit; sent?: Sent }>();
+  readonly #paused = new Recent<{ permit: Permit; sent?: Sent; until?: number }>();
   readonly #tasks = new Recent<Permit>();
 
   constructor(gateway: Gateway) {
@@ -55,6 +58,7 @@ export class Attempts {
     const { store, task } = this.#gateway;
     const keyOf = (): string => digestOf(store.digester, "call", request);
     let paused = this.#paused.size > 0 ? this.#paused.take(keyOf()) : undefined;
+    if (paused?.until !== undefined && paused.until < Date.now()) paused = undefined;
     if (paused && (await task.hasHalted(paused.permit))) paused = undefined;
     const permit = paused?.permit ?? (await task.authorize(request, { signal }));
     if (!permit.allowed) return { stopped: permit.answer };
@@ -63,7 +67,8 @@ export class Attempts {
     const result = "result" in sent.reply ? sent.reply.result : {};
     const taskId = taskIdOf(result);
     if (taskId !== undefined) this.#tasks.set(taskId, permit);
-    else if (result.resultType === "input_required") this.#paused.set(keyOf(), { permit });
+    else if (result.resultType === "input_required")
+      this.#paused.set(keyOf(), { permit, until: Date.now() + ROUND_MS });
     else {
       const outcome = await this.#release(permit, sent);
       if ("stopped" in outcome && outcome.stopped.approval?.status === "pending")
@@ -85,6 +90,6 @@ export class Attempts {
         cause,
       });
     });
-    return stops(answer.decision) ? { stopped: answer, ran: true } : sent;
+    return stops(answer.decision) ? { stopped: answer, canFetch: permit.answer.effect === "read" } : sent;
   }
 }

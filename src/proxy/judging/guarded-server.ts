@@ -198,9 +198,7 @@ export class GuardedServer implements Server {
       const question = canAsk && approval.id !== request.asked && (await questions.about(outcome.stopped));
       if (question && stateless) return { result: questions.inputRequired(approval.id, question, request.params) };
       if (question && (await questions.ask(approval.id, question, exchange))) continue;
-      const retry = outcome.ran
-        ? "\nOnce it is approved, the same request returns this result without running again."
-        : "";
+      const retry = outcome.canFetch ? "\nOnce it is approved, the same request returns this result." : "";
       const where = `Ask the user to run, in a terminal: ${command(`approvals approve ${approval.id}`)}`;
       return this.#refuse(request, `${message}\n${where}${retry}`);
     }

@@ -25,7 +25,11 @@ export function badServerName(name: string): string | undefined {
   return `a server's name takes letters and digits, joined by "-", "." or a single "_", and is not "mcp"`;
 }
 
-export const isHttpUrl = (text: string): boolean => /^https?:$/.test(URL.parse(text)?.protocol ?? "");
+/** `fetch` refuses a password in a URL, with an error that would show it to the model. */
+export function isHttpUrl(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && url.username + url.password === "";
+}
 
 function specOf(name: string, entry: Fields, refuse: Refuse): ServerSpec {
   function text(value: unknown, ...path: JSONPath): string {
@@ -47,8 +51,11 @@ function specOf(name: string, entry: Fields, refuse: Refuse): ServerSpec {
   if (type === "sse") refuse(["type"], "is the older SSE transport; use the server's Streamable HTTP address");
   if (url !== undefined) {
     const address = text(url, "url");
-    if (!isHttpUrl(address)) refuse(["url"], "must be an http or https URL");
-    return { name, url: address, headers: texts("headers") };
+    if (!isHttpUrl(address)) refuse(["url"], "must be an http or https URL, without a password");
+    const headers = texts("headers");
+    const [bad] = Object.entries(headers).find(([, value]) => /[^\t -\xff]/.test(value.trim())) ?? [];
+    if (bad) refuse(["headers", bad], "holds a character that a header cannot");
+    return { name, url: address, headers };
   }
   if (!command) refuse([], 'needs a "command" or a "url"');
   if (!Array.isArray(args)) refuse(["args"], "must be a list");

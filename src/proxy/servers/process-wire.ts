@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getSystemErrorMessage } from "node:util";
 import { spawn } from "cross-spawn";
 import { readLines, writeLine } from "../protocol/lines.ts";
-import type { ProcessSpec, Wire, WireEvents } from "./wire.ts";
+import { BEHIND_PROXY, type ProcessSpec, type Wire, type WireEvents } from "./wire.ts";
 
 /** A host gives the proxy two seconds to end before it signals. */
 const GRACE_MS = 700;
@@ -13,7 +13,7 @@ export function processWire({ command, args, env, cwd }: ProcessSpec, events: Wi
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CHAINBRAKE_"));
   const child = spawn(command, args, {
     cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ...env, [BEHIND_PROXY]: "1" },
     stdio: ["pipe", "pipe", "inherit"],
     windowsHide: true,
   });

@@ -1,6 +1,9 @@
 import type { Malformed, Message } from "../protocol/messages.ts";
 import type { SendOptions } from "../protocol/peer.ts";
 
+/** Set in the environment of each server that the proxy starts. */
+export const BEHIND_PROXY = "CHAINBRAKE_BEHIND_PROXY";
+
 export interface ProcessSpec {
   command: string;
   args: string[];
