@@ -107,7 +107,7 @@ describe("bad input", () => {
       { requiredKeys: ["arguments"] },
     );
     const messages = fc.record({ jsonrpc: odd("2.0"), method: odd("tools/call"), params });
-    for (const [id, message] of fc.sample(messages, { seed: 1, numRuns: 150 }).entries()) {
+    for (const [id, message] of (await fc.sample(messages, { seed: 1, numRuns: 150 })).entries()) {
       client.send({ ...message, id });
       const { result, error } = await client.answerTo(id);
       expect(result?.isError ?? Number.isInteger(error?.code), JSON.stringify(message)).toBe(true);
