@@ -77,6 +77,10 @@ function decideInput(
   return concludeIfAny(context);
 }
 
+/** Whether anything judges the call's result. */
+export const isGated = ({ policy }: State, { result }: Pick<CallFact, "result">): boolean =>
+  Boolean(result.outputGate) || policy.ruleSets.some(({ atResult }) => atResult.length > 0);
+
 function decideResult(state: State, result: ResultFact, payload: Payload): Step | undefined {
   const call = callOnRecord(state, result.id);
   if (!call) {
@@ -84,8 +88,7 @@ function decideResult(state: State, result: ResultFact, payload: Payload): Step 
     chainIncomplete(context);
     return conclude(context);
   }
-  const isGated = call.result.outputGate || state.policy.ruleSets.some(({ atResult }) => atResult.length > 0);
-  if (!isGated || result.state !== "succeeded") return undefined;
+  if (!isGated(state, call) || result.state !== "succeeded") return undefined;
   const context = stepContext(state, call.run, call.id);
   context.step.tool = call.tool;
   outputGate(context, call);

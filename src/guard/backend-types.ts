@@ -28,6 +28,8 @@ export interface Answer extends Step {
   approved?: { id: string; lifted: Finding[] };
   /** What the decision would have been, had the guard not only monitored. `decision` is then `warn`. */
   monitored?: Decision;
+  /** Of an allowed call: its result may be withheld, so show no part of it early. A `repeat` does not say. */
+  gated?: true;
   /** The event was already on record, and nothing more was reserved. The tool may be running already. */
   repeat?: true;
 }

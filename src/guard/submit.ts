@@ -1,6 +1,6 @@
 /** Judges and records one live event, inside its transaction. */
 import type { Advice } from "../advisor/types.ts";
-import { callOnRecord, decide, payloadOf, project, stops } from "../engine/index.ts";
+import { callOnRecord, decide, isGated, payloadOf, project, stops } from "../engine/index.ts";
 import type { Finding, Step } from "../engine/types.ts";
 import { ChainbrakeError } from "../errors.ts";
 import { type CallEvent, type ChainEvent, type CheckpointEvent, MAIN_RUN, type TaskEvent } from "../events/types.ts";
@@ -104,6 +104,7 @@ function submitCall(scene: Scene, event: CallEvent, submission: Submission): Ans
   const answer = gate(scene, { fact, step, held, refused, ran });
   // A read that holds no share of a limit leaves nothing to reconcile.
   if (!stops(answer.decision) && (changesState(fact.effect) || step.totals)) noteOpen(scene, id, tool);
+  if (!stops(answer.decision) && isGated(scene.state, fact)) answer.gated = true;
   return answer;
 }
 

@@ -69,6 +69,7 @@ export const answer = step
     message: text.optional().describe("On a stop: why, in words fit to show a model."),
     approval: approval.pick({ id: true, status: true, approvers: true, expiresAt: true }).optional(),
     monitored: decision.optional().describe("What the decision would have been outside monitor mode."),
+    gated: z.literal(true).optional().describe("The call's result may be withheld, so show no part of it early."),
     repeat: z.literal(true).optional().describe("The event was already on record. Do not run the tool again."),
   })
   .meta({ id: "Answer" });
