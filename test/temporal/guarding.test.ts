@@ -347,6 +347,31 @@ describe.skipIf(skipTemporal)("on one worker", () => {
       expect(await run.results()).toMatchObject([[LEAK_STOPPED]]);
     });
 
+    test("so does a signal to a child from before continue-as-new", async () => {
+      const run = await play([
+        { abandonedChild: [leak] },
+        { continueAsNew: true },
+        ticket,
+        doc,
+        { signalAbandoned: true },
+      ]);
+      await run.results();
+      const child = run.client.workflow.getHandle(`${run.handle.workflowId}-child`);
+      expect(await child.result()).toMatchObject([null, LEAK_STOPPED]);
+    });
+
+    test("a failure's message, which no codec encrypts, names no address or amount", async () => {
+      const run = await play([ticket, doc, leak, pay(1500)]);
+      await run.guard.approvals.reject((await run.request()).id, { by: FINANCE, note: "Not our supplier" });
+      await run.results();
+      const { events } = await run.handle.fetchHistory();
+      expect(events.flatMap((event) => event.activityTaskFailedEventAttributes?.failure.message ?? [])).toEqual([
+        expect.stringMatching(/^chainbrake stopped sendEmail: [A-Z_, ]+$/),
+        expect.stringMatching(/^Approval request ap_\w+ is pending: [A-Z_, ]+$/),
+        expect.stringMatching(/^chainbrake stopped pay: APPROVAL_REJECTED[A-Z_, ]+$/),
+      ]);
+    });
+
     test("a child cannot start a task to escape its parent's", async () => {
       const run = await play([ticket, doc, { child: [{ start: {} }, leak] }]);
       expect((await run.results())[2]).toMatchObject([MISUSE, LEAK_STOPPED]);

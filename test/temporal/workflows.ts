@@ -4,11 +4,13 @@ import {
   continueAsNew,
   defineSignal,
   executeChild,
+  getExternalWorkflowHandle,
   isCancellation,
   proxyActivities,
   proxyLocalActivities,
   setHandler,
   startChild,
+  workflowInfo,
 } from "@temporalio/workflow";
 import { addPrompt, delegate, endTask, policyGate, startTask, stopOf } from "chainbrake/temporal/workflow";
 
@@ -34,6 +36,11 @@ const STEPS = {
     await child.signal(goOn);
     return (await child.result()).slice(1);
   },
+  async abandonedChild(steps) {
+    const workflowId = `${workflowInfo().workflowId}-child`;
+    await startChild(script, { workflowId, parentClosePolicy: "ABANDON", args: [[{ pause: true }, ...steps]] });
+  },
+  signalAbandoned: () => getExternalWorkflowHandle(`${workflowInfo().workflowId}-child`).signal(goOn),
   async pause() {
     let isSignalled = false;
     setHandler(goOn, () => {

@@ -12,7 +12,11 @@ export const taskAt = (guard: Guard, place: Place): Task => guardAt(guard, place
 /** For an answer that stops: a pause while a reviewer can lift it, and otherwise the end. Neither is retried. */
 export function failureFor({ tool, codes, approval, message = "" }: Answer, ran = false): ApplicationFailure {
   const stop: Stop = { tool, codes, message, ran };
-  return approval?.status === "pending" ? pauseFailure(message, { approvalId: approval.id, stop }) : stopFailure(stop);
+  if (approval?.status !== "pending") return stopFailure(stop);
+  return pauseFailure(`Approval request ${approval.id} is pending: ${codes.join(", ")}`, {
+    approvalId: approval.id,
+    stop,
+  });
 }
 
 export const isStoreAway = (error: unknown): boolean =>

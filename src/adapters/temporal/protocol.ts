@@ -21,6 +21,14 @@ export interface Place {
   run: string;
 }
 
+/** By the child's workflow id. */
+export type Children = [string, { run: string; delegation: Delegation }][];
+
+/** Sent with continue-as-new, which children may outlive. */
+export interface Continuation extends Place {
+  children?: Children;
+}
+
 /** Sent with each activity. Every attempt at one call, before and after an approval, shares `operation`. */
 export interface Origin extends Place {
   operation: string;
@@ -67,7 +75,7 @@ export interface GuardActivities {
 
 export const isGuardActivity = (activityType: string): boolean => activityType.startsWith("chainbrake.");
 
-export const withHeader = (headers: Headers, place: Place | Origin): Headers => ({
+export const withHeader = (headers: Headers, place: Origin | Continuation): Headers => ({
   ...headers,
   [HEADER]: defaultPayloadConverter.toPayload(place),
 });
@@ -80,8 +88,13 @@ export function fromHeader<Sent extends Place>(headers: Headers): Sent | undefin
 export const misuse = (message: string): ApplicationFailure =>
   ApplicationFailure.nonRetryable(message, "INVALID_USAGE");
 
+/** A payload codec encrypts a failure's details but not its message, so that names no address or amount. */
 export const stopFailure = (stop: Stop): ApplicationFailure =>
-  ApplicationFailure.nonRetryable(stop.message, STOPPED, stop);
+  ApplicationFailure.nonRetryable(
+    `chainbrake stopped ${stop.tool ?? "a gate"}: ${stop.codes.join(", ")}`,
+    STOPPED,
+    stop,
+  );
 
 /** Benign, so that Temporal neither logs nor counts it as a fault. */
 export const pauseFailure = (message: string, pause: Pause): ApplicationFailure =>

@@ -3,6 +3,7 @@ import {
   type ActivityInput,
   AsyncLocalStorage,
   type Headers,
+  isCancellation,
   scheduleActivity,
   scheduleLocalActivity,
   type WorkflowInterceptors,
@@ -11,6 +12,8 @@ import {
 import { MAIN_RUN } from "../../events/types.ts";
 import type { TaskOptions } from "../../guard/types.ts";
 import {
+  type Children,
+  type Continuation,
   type Delegation,
   fromHeader,
   type Gate,
@@ -28,11 +31,13 @@ export { approvalSignal } from "./waiting.ts";
 
 /** Leaves room for the run id within the longest task id. */
 const MAX_WORKFLOW_ID_CHARACTERS = 900;
+/** A later run never hears that they have ended, so without a bound its header would outgrow Temporal's limit. */
+const MAX_CHILDREN_CARRIED = 500;
 
 let isIntercepted = false;
 let place: Place | undefined;
-/** By the child's workflow id. */
-const children = new Map<string, { run: string; delegation: Delegation }>();
+/** Those that may be running. */
+let children = new Map<string, Children[number][1]>();
 const chosenDelegation = new AsyncLocalStorage<Delegation>();
 /** By the list of arguments, which a held call and a local activity's later attempt are scheduled with again. */
 const operations = new WeakMap<unknown[], string>();
@@ -124,7 +129,8 @@ async function scheduleGuarded<
   }
 }
 
-const carried = (headers: Headers): Headers => (place ? withHeader(headers, place) : headers);
+const carried = (headers: Headers): Headers =>
+  place ? withHeader(headers, { ...place, children: [...children].slice(-MAX_CHILDREN_CARRIED) }) : headers;
 
 /** Temporal calls this when it loads the module as a workflow interceptor. */
 export function interceptors(): WorkflowInterceptors {
@@ -133,7 +139,9 @@ export function interceptors(): WorkflowInterceptors {
     inbound: [
       {
         execute(input, next) {
-          place = fromHeader(input.headers);
+          const sent = fromHeader<Continuation>(input.headers);
+          place = sent && { tenant: sent.tenant, task: sent.task, run: sent.run };
+          children = new Map(sent?.children);
           listenForSignals();
           return next(input);
         },
@@ -154,8 +162,17 @@ export function interceptors(): WorkflowInterceptors {
           const run = `${input.workflowType}:${nameOf(input)}`;
           const delegation = chosenDelegation.getStore() ?? {};
           await guard["chainbrake.delegate"](place, run, delegation);
-          children.set(input.options.workflowId, { run, delegation });
-          return await next({ ...input, headers: withHeader(input.headers, { ...place, run }) });
+          const child = { run, delegation };
+          const { workflowId } = input.options;
+          const [started, completed] = await next({ ...input, headers: withHeader(input.headers, { ...place, run }) });
+          const forget = (): boolean => children.get(workflowId) === child && children.delete(workflowId);
+          // Not before it starts: the id may be that of a child which is still running.
+          started.then(
+            () => children.set(workflowId, child),
+            () => undefined,
+          );
+          completed.then(forget, (error) => isCancellation(error) || forget());
+          return [started, completed];
         },
         async signalWorkflow(input, next) {
           const { target } = input;
