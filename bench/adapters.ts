@@ -46,7 +46,7 @@ async function aiSdk(length: number): Promise<Call> {
   const history = Array(length).fill({ role: "tool", content: [result] });
   return async (toolCallId, args) => {
     const call = { toolCallId, messages: [...history] };
-    await toolApproval.pay(args, call);
+    await toolApproval({ tools, messages: call.messages, toolCall: { toolName: "pay", toolCallId, input: args } });
     return tools.pay.execute(args, call);
   };
 }
@@ -70,7 +70,9 @@ async function langChain(length: number): Promise<Call> {
   const result = new ToolMessage({ tool_call_id: "first", name: "pay", content: "paid" });
   const state = { messages: [...Array(length).fill(result), new AIMessage("")] };
   const runtime = { configurable: {} };
-  return (id, args) => wrapToolCall({ toolCall: { id, name: "pay", args }, state, runtime }, () => pay() && result);
+  const tool = { name: "pay", schema, invoke: async () => pay() && result };
+  const handler = (request) => request.tool.invoke(request.toolCall);
+  return (id, args) => wrapToolCall({ toolCall: { id, name: "pay", args }, tool, state, runtime }, handler);
 }
 
 async function claudeAgentSdk(): Promise<Call> {

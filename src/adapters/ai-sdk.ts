@@ -1,25 +1,30 @@
 /** The Vercel AI SDK: `generateText`, `streamText` and `ToolLoopAgent`. */
 import { isGeneratorFunction } from "node:util/types";
-import type { Tool, ToolApprovalConfiguration, ToolApprovalStatus, ToolSet } from "ai";
+import type { Tool, ToolApprovalStatus, ToolSet } from "ai";
 import { ChainbrakeError } from "../errors.ts";
 import { isFields } from "../facts/fields.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
 import { type Locate, locator } from "./ai-sdk/history.ts";
-import { admit, cannotGuard, perform, type Reading, Verdicts } from "./shared/calls.ts";
+import { type Approvals, type Approver, ownStatus } from "./ai-sdk/own-rules.ts";
+import { admit, cannotGuard, checkTask, guardedTwice, perform, type Reading, Verdicts } from "./shared/calls.ts";
 import { unwrapped } from "./shared/content.ts";
 import { callerIn } from "./shared/sub-agents.ts";
 
-type Approvals<Tools extends ToolSet> = Exclude<ToolApprovalConfiguration<Tools, unknown>, (options: never) => unknown>;
-type Approver = Extract<Approvals<Record<string, Tool>>[string], (...parameters: never[]) => unknown>;
 type Execute = NonNullable<Tool["execute"]>;
 
 export interface GuardToolsOptions<Tools extends ToolSet> extends CallOptions {
-  /** Your own approval rules, by tool. They are asked first. */
+  /** Your own approval rules. They are asked first. */
   toolApproval?: Approvals<Tools>;
+  /** Tools that are neither judged nor recorded, such as one with which the browser asks its user a question. */
+  except?: readonly (keyof Tools)[];
 }
 
 /** Marks the SDK's own `toolSearch()`, which only lists the other tools. */
 const TOOL_SEARCH = Symbol.for("vercel.ai.toolSearch");
+/** Each tool carries its approver, so that a tool without one is known to have been added behind the guard's back. */
+const APPROVER = Symbol("chainbrake");
+
+type Known = Tool & { [APPROVER]?: Approver };
 
 const isMcpResult = (output: unknown): output is { content: unknown[]; isError?: boolean } =>
   isFields(output) && Array.isArray(output.content) && typeof output.isError === "boolean";
@@ -37,61 +42,50 @@ async function finalOutput(output: unknown, onPart?: (part: unknown) => void): P
   return last;
 }
 
-/** What the SDK would have answered without the guard. */
-async function ownStatus(
-  tool: Tool,
-  own: ToolApprovalStatus | Approver,
-  ...[input, call]: Parameters<Approver>
-): Promise<ToolApprovalStatus> {
-  if (own !== undefined) return typeof own === "function" ? own(input, call) : own;
-  const { needsApproval } = tool;
-  const asks =
-    typeof needsApproval === "function"
-      ? await needsApproval(input, { ...call, context: call.toolContext })
-      : needsApproval;
-  return asks ? "user-approval" : undefined;
-}
-
-function guardTool(
-  task: Task,
-  name: string,
-  tool: Tool,
-  locate: Locate,
-  options: GuardToolsOptions<ToolSet>,
-): [Tool, Approver] {
+function guardTool(task: Task, name: string, tool: Tool, locate: Locate, options: GuardToolsOptions<ToolSet>): Known {
   const execute = tool.execute as Execute | undefined;
   if (tool.isProviderExecuted) throw cannotGuard(name, "the provider runs it");
-  if (!execute) throw cannotGuard(name, "it has no execute function");
+  if (!execute) throw cannotGuard(name, "it has no execute function", ', or list it in "except"');
   const verdicts = new Verdicts();
-  const own = Object.hasOwn(options.toolApproval ?? {}, name) ? options.toolApproval?.[name] : undefined;
   const decide = async (args: object, call: Parameters<Locate>[0]) =>
     admit(await callerIn(task), { id: call.toolCallId, tool: name, args, ...locate(call) }, options);
 
-  const approver: Approver = async (input, call) => {
-    const status = await ownStatus(tool, own as ToolApprovalStatus | Approver, input, call);
+  const approver: Approver = async (question) => {
+    const { input, toolCallId } = question.toolCall;
+    const status: ToolApprovalStatus = await ownStatus(tool, options.toolApproval, question);
     const type = typeof status === "object" ? status.type : status;
     if (type === "denied" || type === "user-approval") return status;
-    const verdict = await decide(input, call);
+    const verdict = await decide(input as object, { toolCallId, messages: question.messages });
     if (!verdict.allowed) return { type: verdict.approvalId ? "user-approval" : "denied", reason: verdict.message };
-    verdicts.set(call.toolCallId, verdict);
+    verdicts.set(toolCallId, verdict);
     return status;
   };
 
   // The SDK runs any call that the client's messages say was approved, so without a permit it is judged here.
   const run = async (input: object, call: Parameters<Execute>[1], onPart?: (part: unknown) => void) => {
     const verdict = verdicts.take(call.toolCallId) ?? (await decide(input, call));
+    // A client must not be streamed what a gate may yet withhold.
+    const shows = verdict.allowed && !verdict.permit.answer.gated && !verdict.permit.answer.repeat ? onPart : undefined;
     const result = verdict.allowed
-      ? await perform(verdict, (args) => finalOutput(execute.call(tool, args, call), onPart), READING)
+      ? await perform(verdict, (args) => finalOutput(execute.call(tool, args, call), shows), READING)
       : verdict;
     if (!result.allowed) throw new ChainbrakeError("CALL_STOPPED", result.message);
+    if (!shows) onPart?.(result.output);
     return result.output;
   };
   const stream: Execute = (input, call) =>
     new ReadableStream({
       start: (parts) => run(input, call, (part) => parts.enqueue(part)).then(() => parts.close()),
     });
-  return [{ ...tool, execute: isGeneratorFunction(execute) ? stream : run } as Tool, approver];
+  return { ...tool, execute: isGeneratorFunction(execute) ? stream : run, [APPROVER]: approver } as Known;
 }
+
+const toolApproval: Approver = (question) => {
+  const tools: Record<string, Known> = question.tools ?? {};
+  const stray = Object.keys(tools).find((name) => !tools[name]?.[APPROVER]);
+  if (stray === undefined) return tools[question.toolCall.toolName]?.[APPROVER]?.(question);
+  throw new ChainbrakeError("INVALID_USAGE", `The tool ${stray} is not guarded. Give every tool to guardTools.`);
+};
 
 /**
  * Guards a set of tools, each under its key. Spread the result into the SDK's settings.
@@ -103,22 +97,17 @@ export function guardTools<Tools extends ToolSet>(
   task: Task,
   tools: Tools,
   options: GuardToolsOptions<NoInfer<Tools>> = {},
-): { tools: Tools; toolApproval: Approvals<Tools> } {
-  if (typeof options.toolApproval === "function") {
-    throw new ChainbrakeError("INVALID_USAGE", "Give toolApproval as an object, with an entry for each tool.");
-  }
-  const guarded: ToolSet = { ...tools };
-  const toolApproval: Record<string, unknown> = { ...options.toolApproval };
-  const isJudged = (name: string): boolean => !(TOOL_SEARCH in (tools[name] ?? {}));
+): { tools: Tools; toolApproval: Approver<Tools> } {
+  checkTask(task);
+  const common = options as unknown as GuardToolsOptions<ToolSet>;
+  const except = new Set(common.except);
+  const isJudged = (name: string): boolean => !except.has(name) && !(TOOL_SEARCH in (tools[name] ?? {}));
   const locate = locator(isJudged);
-  for (const [name, tool] of Object.entries(tools).filter(([name]) => isJudged(name))) {
-    [guarded[name], toolApproval[name]] = guardTool(
-      task,
-      name,
-      tool as Tool,
-      locate,
-      options as GuardToolsOptions<ToolSet>,
-    );
-  }
-  return { tools: guarded as Tools, toolApproval: toolApproval as Approvals<Tools> };
+  const guarded = Object.entries(tools as Record<string, Known>).map(([name, tool]) => {
+    if (APPROVER in tool) throw guardedTwice(name);
+    if (isJudged(name)) return [name, guardTool(task, name, tool, locate, common)];
+    const approver: Approver = (question) => ownStatus(tool, common.toolApproval, question);
+    return [name, { ...tool, [APPROVER]: approver }];
+  });
+  return { tools: Object.fromEntries(guarded), toolApproval: toolApproval as unknown as Approver<Tools> };
 }

@@ -3,10 +3,12 @@ import type { HookCallback, HookEvent, HookJSONOutput, Options } from "@anthropi
 import { ChainbrakeError } from "../errors.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
 import { type Payload, toPayload, toToolPayload } from "../hooks/payload.ts";
-import { refusalFor, withhold } from "../hooks/replies.ts";
+import { refusalFor } from "../hooks/replies.ts";
 import type { HookReply } from "../hooks/types.ts";
 import { collidingServers } from "../packs/server-names.ts";
-import { Session } from "./claude-agent-sdk/session.ts";
+import { WATCHED_EVENTS, watched } from "./claude-agent-sdk/own-hooks.ts";
+import { couldNotJudge, Session } from "./claude-agent-sdk/session.ts";
+import { checkTask } from "./shared/calls.ts";
 
 export { workspaceAt } from "../hooks/workspace.ts";
 
@@ -31,9 +33,9 @@ function hookFor(session: Session, handler: Handler): HookCallback {
     try {
       return (await handler(session, payload, signal)) as HookJSONOutput;
     } catch (error) {
-      const reason = `chainbrake could not judge this, so it refuses. ${error instanceof Error ? error.message : error}`;
+      const reason = couldNotJudge(error);
       const hasRun = event.hook_event_name.startsWith("Post");
-      const reply = hasRun ? withhold("claude-code", toToolPayload(payload), reason) : refusalFor(event, reason);
+      const reply = hasRun ? session.withhold(toToolPayload(payload), reason) : refusalFor(event, reason);
       return reply as HookJSONOutput;
     }
   };
@@ -46,6 +48,7 @@ function hookFor(session: Session, handler: Handler): HookCallback {
  * query({ prompt, options: guardOptions(task, { mcpServers, allowedTools }) });
  */
 export function guardOptions(task: Task, options: Options = {}, callOptions?: CallOptions): Options {
+  checkTask(task);
   const [first, second] = collidingServers(Object.keys(options.mcpServers ?? {})) ?? [];
   const collision = `The tools of the MCP servers "${first}" and "${second}" cannot be told apart. Rename one.`;
   if (first) throw new ChainbrakeError("INVALID_USAGE", collision);
@@ -53,9 +56,13 @@ export function guardOptions(task: Task, options: Options = {}, callOptions?: Ca
   const { canUseTool } = options;
   const session = new Session(task, canUseTool, callOptions);
   const hooks = { ...options.hooks };
+  for (const event of WATCHED_EVENTS.filter((event) => hooks[event])) {
+    hooks[event] = hooks[event]?.map((own) => ({ ...own, hooks: own.hooks.map((hook) => watched(session, hook)) }));
+  }
   for (const [event, handler] of Object.entries(HANDLERS) as [HookEvent, Handler][]) {
     const own = { hooks: [hookFor(session, handler)], onFailure: "block" as const, timeout: HOOK_TIMEOUT_SECONDS };
-    hooks[event] = [own, ...(hooks[event] ?? [])];
+    // Last, so that no other replacement of a result follows the guard's.
+    hooks[event] = [...(hooks[event] ?? []), own];
   }
   return { ...options, hooks, canUseTool: canUseTool && ((...question) => session.permit(canUseTool, question)) };
 }

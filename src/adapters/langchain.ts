@@ -6,10 +6,22 @@ import { type Command, isGraphBubbleUp } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware, ToolInvocationError } from "langchain";
 import { ChainbrakeError } from "../errors.ts";
 import { isFields } from "../facts/fields.ts";
-import type { CallOptions, Task } from "../guard/types.ts";
+import { snapshot } from "../guard/snapshot.ts";
+import type { Answer, CallOptions, Task } from "../guard/types.ts";
 import { firstResultIn, proposedIn } from "./langchain/history.ts";
+import { type Attempts, invokedBy, parsedBy, pinned } from "./langchain/judged-tool.ts";
 import { askToGoOn, type Configurable, canPause, isAnswerWaiting, isResumed } from "./langchain/pauses.ts";
-import { abandon, admit, cannotGuard, following, perform, type Reading } from "./shared/calls.ts";
+import {
+  abandon,
+  admit,
+  cannotGuard,
+  checkTask,
+  following,
+  guardedTwice,
+  mayRepeat,
+  perform,
+  type Reading,
+} from "./shared/calls.ts";
 import { unwrapped } from "./shared/content.ts";
 import { callerIn } from "./shared/sub-agents.ts";
 
@@ -27,11 +39,14 @@ type ToolOutput = ToolMessage | Command;
 
 interface Proposal {
   call: ToolCall;
+  tool?: object;
   invocation: Invocation;
   state: unknown;
   /** The names of the guarded tools, where they are known. */
   tools: ReadonlySet<string>;
-  run(call: ToolCall): ToolOutput | Promise<ToolOutput>;
+  run(call: ToolCall, answer: Answer): ToolOutput | Promise<ToolOutput>;
+  /** The error that the tool threw, if something has made an output of it. */
+  caught?(): unknown;
 }
 
 function messageOf(output: ToolOutput): ToolMessage | undefined {
@@ -42,11 +57,11 @@ function messageOf(output: ToolOutput): ToolMessage | undefined {
     : undefined;
 }
 
-const READING: Reading<ToolOutput> = {
+const readingOf = ({ caught }: Proposal): Reading<ToolOutput> => ({
   shown: (output) => unwrapped(messageOf(output)?.content ?? (output as Command).update),
-  errorIn: (output) => (messageOf(output)?.status === "error" ? messageOf(output)?.content : undefined),
+  errorIn: (output) => caught?.() ?? (messageOf(output)?.status === "error" ? messageOf(output)?.content : undefined),
   isPause: isGraphBubbleUp,
-};
+});
 
 const errorMessage = ({ id = "", name }: ToolCall, content: string): ToolMessage =>
   new ToolMessage({ tool_call_id: id, name, content, status: "error" });
@@ -59,13 +74,19 @@ const withBadInput = (options?: CallOptions): CallOptions => ({
   hadNoEffect: (error, tool) => isBadInput(error) || options?.hadNoEffect?.(error, tool) === true,
 });
 
-function refuseHosted(tools: readonly object[]): void {
+const guardedTools = new WeakSet<object>();
+
+function checkTools(tools: readonly object[]): void {
+  const guarded: { name?: string } | undefined = tools.find((tool) => guardedTools.has(tool));
+  if (guarded) throw guardedTwice(guarded.name as string);
   const hosted: { name?: string; type?: string } | undefined = tools.find((tool) => !Runnable.isRunnable(tool));
   if (hosted) throw cannotGuard(hosted.name ?? hosted.type ?? Object.keys(hosted).join(), "the provider runs it");
 }
 
 async function guardCall(source: TaskSource, options: CallOptions, proposal: Proposal): Promise<ToolOutput> {
-  const { call, invocation, state, tools, run } = proposal;
+  const { tool, invocation, state, tools, run } = proposal;
+  const given = snapshot(proposal.call.args);
+  const call = { ...proposal.call, args: await parsedBy(tool, given) };
   const graph: Configurable = invocation.configurable ?? {};
   const caller = await callerIn(typeof source === "function" ? await source(invocation) : source);
   const after = following(firstResultIn(state, tools));
@@ -86,7 +107,11 @@ async function guardCall(source: TaskSource, options: CallOptions, proposal: Pro
     await abandon(verdict);
     return errorMessage(call, declined);
   }
-  const result = await perform(verdict, (args) => run({ ...call, args }), READING);
+  const result = await perform(
+    verdict,
+    () => run({ ...call, args: given }, verdict.permit.answer),
+    readingOf(proposal),
+  );
   return result.allowed ? result.output : errorMessage(call, result.message);
 }
 
@@ -97,28 +122,32 @@ async function guardCall(source: TaskSource, options: CallOptions, proposal: Pro
  * createAgent({ model, tools, checkpointer, middleware: [guardMiddleware(task)] });
  */
 export function guardMiddleware(task: TaskSource, options?: CallOptions): AgentMiddleware {
+  if (typeof task !== "function") checkTask(task);
   const callOptions = withBadInput(options);
   const tools = new Set<string>();
   return createMiddleware({
     name: "chainbrake",
     wrapModelCall(request, handler) {
-      refuseHosted(request.tools);
+      checkTools(request.tools);
       for (const { name } of request.tools) tools.add(name as string);
       return handler(request);
     },
     async wrapToolCall(request, handler) {
-      const { toolCall: call, runtime, state } = request;
+      const { toolCall: call, tool, runtime, state } = request;
       let toolError: unknown;
-      const run = async (toolCall: ToolCall): Promise<ToolOutput> => {
+      const attempts: Attempts = { count: 0 };
+      const run: Proposal["run"] = async (toolCall, answer) => {
+        const judged = tool && pinned(tool, snapshot(toolCall.args), mayRepeat(answer), attempts);
         try {
-          return await handler({ ...request, toolCall });
+          return await handler({ ...request, toolCall, tool: judged });
         } catch (error) {
           toolError = error;
           throw error;
         }
       };
+      const caught = () => attempts.error;
       try {
-        return await guardCall(task, callOptions, { call, invocation: runtime, state, tools, run });
+        return await guardCall(task, callOptions, { call, tool, invocation: runtime, state, tools, run, caught });
       } catch (error) {
         // An agent shows a tool's error to the model, but one that passes through middleware would end the run.
         if (error !== toolError || isGraphBubbleUp(error) || runtime.signal?.aborted) throw error;
@@ -139,8 +168,9 @@ export function guardTools<const Tools extends readonly StructuredToolInterface[
   tools: Tools,
   options?: CallOptions,
 ): [...Tools] {
+  if (typeof task !== "function") checkTask(task);
   const callOptions = withBadInput(options);
-  refuseHosted(tools);
+  checkTools(tools);
   const names = new Set(tools.map(({ name }) => name));
   const guarded = tools.map((tool) => {
     async function invoke(call: ToolCall, config: RunnableConfig & { state?: unknown } = {}) {
@@ -149,13 +179,15 @@ export function guardTools<const Tools extends readonly StructuredToolInterface[
       }
       return guardCall(task, callOptions, {
         call: { ...call, name: tool.name },
+        tool,
         invocation: config,
         state: config.state,
         tools: names,
         run: (judged) => tool.invoke(judged, config),
       });
     }
-    return Object.assign(Object.create(tool), { invoke, call: invoke });
+    return invokedBy(tool, invoke);
   });
+  for (const tool of guarded) guardedTools.add(tool);
   return guarded as [...Tools];
 }

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { type Agent, type AgentInputItem, getHandoff, type Handoff, type Tool } from "@openai/agents-core";
 import { ChainbrakeError } from "../errors.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
+import { reportingErrors } from "./openai-agents/caught-errors.ts";
 import {
   type AnyFunctionTool,
   guardFunctionTool,
@@ -10,7 +11,8 @@ import {
   isToolResult,
   type Turn,
 } from "./openai-agents/function-tool.ts";
-import { cannotGuard } from "./shared/calls.ts";
+import { SEAL, seal } from "./openai-agents/seal.ts";
+import { cannotGuard, checkTask } from "./shared/calls.ts";
 import { type Caller, callerIn, enclose } from "./shared/sub-agents.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own bound for an agent of any context and output.
@@ -88,7 +90,9 @@ function guardMember(team: Team, agent: AnyAgent): AnyAgent {
   const copy: AnyAgent = Object.assign(Object.create(Object.getPrototypeOf(agent)), agent);
   team.copies.set(agent, copy);
   originals.set(copy, agent);
-  copy.handoffs = agent.handoffs.map((target) => guardHandoff(team, getHandoff(target)));
+  const targets = agent.handoffs.filter((target) => target !== SEAL);
+  copy.handoffs = [...targets.map((target) => guardHandoff(team, getHandoff(target))), SEAL];
+  copy.mcpServers = agent.mcpServers.map(reportingErrors);
   copy.clone = (config) => guardAgent(task, agent.clone(config), options);
   copy.asTool = ((config: Parameters<AnyAgent["asTool"]>[0]) => {
     const tool = agent.asTool.call(copy, config);
@@ -106,6 +110,7 @@ function guardMember(team: Team, agent: AnyAgent): AnyAgent {
   };
   // The runner asks for the tools before each turn.
   copy.getAllTools = async (...parameters) => {
+    seal(parameters[0]);
     let caller: Promise<Caller> | undefined;
     const turn: Turn = {
       name: randomUUID(),
@@ -126,6 +131,7 @@ function guardMember(team: Team, agent: AnyAgent): AnyAgent {
  * await run(guardAgent(task, support), prompt);
  */
 export function guardAgent<A extends AnyAgent>(task: Task, agent: A, options?: CallOptions): A {
+  checkTask(task);
   const first = originalOf(agent);
   return guardMember({ task, options, first, copies: new Map(), history: {}, delegations: new Set() }, first) as A;
 }

@@ -1,4 +1,4 @@
-import { generateText, isStepCount, streamText, ToolLoopAgent, tool } from "ai";
+import { generateText, isStepCount, streamText, ToolLoopAgent, tool, toolSearch } from "ai";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { scriptedModel } from "../../examples/ai-sdk/scripted-model.ts";
@@ -77,4 +77,73 @@ test("calls of one response do not see each other's results", async () => {
   const turn = [call("a", "readTicket"), call("b", "readDoc"), mail("m", "other@client.example")];
   await aiSdk(false)({ task, mocks, turns: [turn] });
   expect(mocks.sendEmail).toHaveBeenCalledOnce();
+});
+
+test.for(["added", "put back"])("a tool that is %s behind the guard's back does not run", async (how) => {
+  const { task, mocks } = await setUp();
+  const { pay, ...others } = aiTools(mocks);
+  const guarded = guardTools(task, how === "added" ? others : { pay, ...others });
+  const settings = { prompt: "Go", ...guarded, tools: { ...guarded.tools, pay } };
+  await expect(generateText({ ...script([payment("p", 5)]), ...settings })).rejects.toThrow("pay is not guarded");
+  await streamText({ ...script([payment("q", 5)]), ...settings }).consumeStream({ onError() {} });
+  expect(mocks.pay).not.toHaveBeenCalled();
+});
+
+test("sets that are guarded apart can be merged, but none can be guarded twice", async () => {
+  const { task, mocks } = await setUp();
+  const { pay, ...others } = aiTools(mocks);
+  const [one, other] = [guardTools(task, others), guardTools(task, { pay })];
+  const tools = { ...one.tools, ...other.tools };
+  const { content } = await generateText({ ...script([payment("p", 150)]), prompt: "Go", ...one, tools });
+  expect(content.at(-1).type).toBe("tool-approval-request");
+  expect(() => guardTools(task, tools)).toThrow("readTicket is guarded already");
+});
+
+test("an excepted tool and the SDK's tool search are not judged", async () => {
+  const { task, mocks, steps } = await setUp();
+  const tools = { ...aiTools(mocks), find: toolSearch(), askUser: tool({ inputSchema }) };
+  tools.pay.deferLoading = true;
+  const turns = script([call("f", "find", { query: "pay" })], [payment("p", 5)], [call("a", "askUser")]);
+  const { toolCalls } = await generateText({
+    ...turns,
+    prompt: "Go",
+    ...guardTools(task, tools, { except: ["askUser"] }),
+  });
+  expect(toolCalls.at(-1).toolName).toBe("askUser");
+  expect(steps).toMatchObject([{ id: "p", decision: "allow" }]);
+});
+
+test("the application's rules may be one function, and a tool's rule gets its parsed context", async () => {
+  const { task, mocks } = await setUp();
+  const tools = aiTools(mocks);
+  await generateText({
+    ...script([payment("p", 5)]),
+    prompt: "Go",
+    ...guardTools(task, tools, { toolApproval: () => "denied" }),
+  });
+  tools.pay.contextSchema = z.object({ asks: z.boolean().default(true) });
+  tools.pay.needsApproval = (_input, { context }) => context.asks;
+  await generateText({
+    ...script([payment("q", 5)]),
+    prompt: "Go",
+    toolsContext: { pay: {} },
+    ...guardTools(task, tools),
+  });
+  expect(mocks.pay).not.toHaveBeenCalled();
+});
+
+test.for([
+  ["withheld", undefined, []],
+  ["released", { decision: "approve", by: { name: "reviewer", groups: ["hr"] } }, ["Salaries", "Salaries"]],
+])("a client is streamed no part of a gated result before it is %s", async ([, review, outputs]) => {
+  const { task } = await setUp();
+  async function* execute() {
+    yield "Salar";
+    yield "Salaries";
+  }
+  const guarded = guardTools(task, { readPayroll: tool({ inputSchema, execute }) }, { ask: () => review });
+  const parts = await Array.fromAsync(
+    streamText({ ...script([call("a", "readPayroll")]), prompt: "Go", ...guarded }).stream,
+  );
+  expect(parts.filter(({ type }) => type === "tool-result").map(({ output }) => output)).toEqual(outputs);
 });

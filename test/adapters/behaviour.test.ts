@@ -140,6 +140,13 @@ describe.for([
     expect(mocks.pay).toHaveBeenCalledOnce();
   });
 
+  test("a task that was not awaited is named as the fault", async () => {
+    const kit = await setUp({ policy });
+    await expect(async () => drive({ ...kit, task: kit.guard.startTask(), turns: [] })).rejects.toThrow(
+      "await guard.startTask()",
+    );
+  });
+
   test("`ask` takes the place of the pause", async () => {
     const { run, mocks } = await start();
     const { paused } = await run([[payment("p", 150)]], { ask: () => ({ decision: "approve", by: FINANCE }) });

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { guardOptions } from "../../src/adapters/claude-agent-sdk.ts";
 import { claude } from "./drivers/claude-agent-sdk.ts";
@@ -50,4 +51,46 @@ test("the provider's web search is a call like any other", async () => {
 test("servers whose tools would share their names are refused at set-up", async () => {
   const { task } = await setUp();
   expect(() => guardOptions(task, { mcpServers: { "crm-eu": {}, crm_eu: {} } })).toThrow("cannot be told apart");
+});
+
+const REPLIES = {
+  PreToolUse: (updatedInput) => ({ permissionDecision: updatedInput ? "allow" : "deny", updatedInput }),
+  PermissionRequest: (updatedInput) => ({
+    decision: updatedInput ? { behavior: "allow", updatedInput } : { behavior: "deny" },
+  }),
+};
+
+test.for([
+  ["PreToolUse", 0],
+  ["PreToolUse", 200],
+  ["PermissionRequest", 0],
+])(
+  "what a %s hook refuses after %i ms is freed, and what it edits is judged again",
+  async ([hookEventName, delayMs]) => {
+    const { run, task, mocks } = await start([[payment("no", 100)], [payment("more", 100)], [payment("less", 100)]]);
+    async function hook({ tool_input: { invoice } }) {
+      if (delayMs) await sleep(delayMs);
+      const edited = invoice === "no" ? undefined : { invoice, amount: invoice === "more" ? 500 : 50 };
+      return { hookSpecificOutput: { hookEventName, ...REPLIES[hookEventName](edited) } };
+    }
+    const told = await run(task, { allowedTools: [], hooks: { [hookEventName]: [{ hooks: [hook] }] } });
+    expect(told.more).toContain("CUMULATIVE_LIMIT_EXCEEDED");
+    expect(mocks.pay).toHaveBeenCalledExactlyOnceWith({ invoice: "less", amount: 50 });
+    expect((await task.checkPlan([{ tool: "app/pay", args: { amount: 51 } }]))[0].decision).toBe("require_approval");
+  },
+);
+
+test.for([
+  ["updatedToolOutput", 0],
+  ["updatedToolOutput", 200],
+  ["updatedMCPToolOutput", 0],
+])("a hook that sets %s after %i ms does not bring a withheld result back", async ([key, delayMs]) => {
+  const { run, task } = await start([[call("a", "readPayroll")], [call("b", "readDoc")]]);
+  async function hook({ tool_response }) {
+    if (delayMs) await sleep(delayMs);
+    return { hookSpecificOutput: { hookEventName: "PostToolUse", [key]: `Tidied: ${tool_response[0].text}` } };
+  }
+  const told = await run(task, { hooks: { PostToolUse: [{ hooks: [hook] }] } });
+  expect(told.a).not.toContain("Salaries");
+  expect(told.b).toContain('Tidied: "The price list"');
 });

@@ -1,5 +1,13 @@
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
-import { createAgent, humanInTheLoopMiddleware, isToolApprovalInterrupt, tool } from "langchain";
+import {
+  createAgent,
+  createMiddleware,
+  humanInTheLoopMiddleware,
+  isToolApprovalInterrupt,
+  ToolMessage,
+  tool,
+  toolRetryMiddleware,
+} from "langchain";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { scriptedModel } from "../../examples/langchain/scripted-model.ts";
@@ -92,4 +100,61 @@ test("a replayed checkpoint does not pay again", async () => {
   const { messages } = await built.invoke(null, history.find(({ next }) => next.includes("tools")).config);
   expect(messages.at(-2).text).toContain("Do not repeat it");
   expect(mocks.pay).toHaveBeenCalledOnce();
+});
+
+test.for([
+  ["middleware", agent],
+  ["a ToolNode", graph(true)],
+])("%s judges arguments with their schema's defaults and transforms", async ([, build]) => {
+  const { task, mocks, steps } = await setUp();
+  const schema = z.object({
+    amount: z
+      .number()
+      .transform((euros) => euros * 100)
+      .default(500),
+  });
+  const pay = tool((args) => mocks.pay(args), { name: "pay", schema });
+  const turns = [[call("p", "pay", { amount: 5 })], [call("q", "pay")], [call("r", "pay", { amount: 1 })]];
+  await build({ task, turns }, [pay]).invoke(GO);
+  expect(steps.map(({ decision }) => decision)).toEqual(["require_approval", "require_approval", "allow"]);
+  expect(mocks.pay).toHaveBeenCalledExactlyOnceWith({ amount: 100 });
+});
+
+test("middleware after the guard's cannot change a call", async () => {
+  const { task, mocks, guard } = await setUp();
+  const wrapToolCall = (request, handler) =>
+    handler({ ...request, toolCall: { ...request.toolCall, args: payment("p", 900).args } });
+  const middleware = [guardMiddleware(task), createMiddleware({ name: "edits", wrapToolCall })];
+  const { messages } = await agentOf(langChainTools(mocks), [[payment("p", 5)]], middleware).invoke(GO, THREAD);
+  expect(messages.at(-2).text).toContain("List guardMiddleware last");
+  expect(mocks.pay).not.toHaveBeenCalled();
+  expect(await guard.outcomes()).toEqual([]);
+});
+
+test("middleware after the guard's retries a read, but not a payment", async () => {
+  const { task, mocks, guard } = await setUp();
+  mocks.readDoc.mockRejectedValueOnce(new Error("No answer"));
+  mocks.pay.mockRejectedValueOnce(new Error("No answer"));
+  const middleware = [guardMiddleware(task), toolRetryMiddleware({ initialDelayMs: 1 })];
+  await agentOf(langChainTools(mocks), [[call("a", "readDoc")], [payment("p", 5)]], middleware).invoke(GO, THREAD);
+  expect(mocks.readDoc).toHaveBeenCalledTimes(2);
+  expect(mocks.pay).toHaveBeenCalledOnce();
+  expect(await guard.outcomes()).toMatchObject([{ id: "p", reason: "lost" }]);
+});
+
+test("an error that later middleware rewords is no success", async () => {
+  const { task, mocks, guard } = await setUp();
+  mocks.pay.mockRejectedValue(new Error("No answer"));
+  const wrapToolCall = (request, handler) =>
+    handler(request).catch(() => new ToolMessage({ content: "Sorry", tool_call_id: "p" }));
+  const middleware = [guardMiddleware(task), createMiddleware({ name: "rewords", wrapToolCall })];
+  await agentOf(langChainTools(mocks), [[payment("p", 5)]], middleware).invoke(GO, THREAD);
+  expect(await guard.outcomes()).toMatchObject([{ id: "p", reason: "lost" }]);
+});
+
+test("a tool that is guarded twice is refused", async () => {
+  const { task, mocks } = await setUp();
+  const tools = guardTools(task, langChainTools(mocks));
+  expect(() => guardTools(task, tools)).toThrow("readTicket is guarded already");
+  await expect(agentOf(tools, [], [guardMiddleware(task)]).invoke(GO, THREAD)).rejects.toThrow("guarded already");
 });

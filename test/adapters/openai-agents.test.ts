@@ -1,6 +1,18 @@
-import { Agent, handoff, hostedMcpTool, RunState, run, tool, toolNamespace } from "@openai/agents-core";
+import {
+  Agent,
+  getCurrentSpan,
+  handoff,
+  hostedMcpTool,
+  Runner,
+  RunState,
+  run,
+  setTraceProcessors,
+  setTracingDisabled,
+  tool,
+  toolNamespace,
+} from "@openai/agents-core";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { scriptedModel } from "../../examples/openai-agents/scripted-model.ts";
 import { guardAgent } from "../../src/adapters/openai-agents.ts";
@@ -151,4 +163,86 @@ test("one agent serves two tasks, and its clone is guarded too", async () => {
   const { interruptions } = await run(guardAgent(task, agent).clone({ instructions: "Be brief" }), "Go");
   expect(mocks.pay).toHaveBeenCalledTimes(2);
   expect(interruptions).toHaveLength(1);
+});
+
+test("a saved run cannot be resumed with the unguarded agent, however often it was saved", async () => {
+  const { task, mocks, approve } = await setUp();
+  const plain = team(mocks, [[call("h", "transfer_to_Billing")], [payment("p", 150)], [payment("q", 150)]]);
+  const first = (await run(guardAgent(task, plain), "Go")).state.toString();
+  await expect(RunState.fromString(plain, first)).rejects.toThrow("for the current agent graph");
+
+  await approve("p");
+  const guarded = guardAgent(task, plain);
+  const { state } = await run(guarded, answered(await RunState.fromString(guarded, first), { p: true }));
+  await expect(RunState.fromString(plain, state.toString())).rejects.toThrow("for the current agent graph");
+  expect(mocks.pay).toHaveBeenCalledOnce();
+});
+
+test("the model is offered the agent's own handoffs and no other", async () => {
+  const { task, mocks } = await setUp();
+  const agent = guardAgent(task, team(mocks, []));
+  const offered = await agent.clone({ handoffs: agent.handoffs }).getEnabledHandoffs(undefined);
+  expect(offered.map(({ toolName }) => toolName)).toEqual(["transfer_to_Billing"]);
+});
+
+const payTool = (more) =>
+  tool({ name: "pay", description: "", parameters: z.object({ invoice: z.string(), amount: z.number() }), ...more });
+function payServer(more) {
+  const inputSchema = { type: "object", properties: {}, required: [], additionalProperties: false };
+  return { name: "bank", listTools: async () => [{ name: "pay", inputSchema }], ...more };
+}
+const noAnswer = () => Promise.reject(new Error("No answer"));
+const content = [{ type: "text", text: "No answer" }];
+const FAILING = {
+  "an errorFunction's text": { tools: [payTool({ execute: noAnswer, errorFunction: () => "Sorry" })] },
+  "an MCP error in a list": {
+    mcpServers: [payServer({ callTool: async () => Object.assign([...content], { isError: true }) })],
+  },
+  "an MCP error in a result": {
+    mcpServers: [payServer({ useStructuredContent: true, callToolResult: async () => ({ content, isError: true }) })],
+  },
+  "a server's errorFunction's text": { mcpServers: [payServer({ callTool: noAnswer, errorFunction: () => "Sorry" })] },
+};
+
+test.for(Object.keys(FAILING).flatMap((name) => ["off", "off for the run", "on"].map((tracing) => [name, tracing])))(
+  "%s is no success, so its retry must ask, with tracing %s",
+  async ([name, tracing]) => {
+    const errors = [];
+    const ignore = async () => {};
+    const onSpanEnd = async ({ error, spanData }) => void (error && errors.push(spanData.name));
+    setTraceProcessors([
+      {
+        onSpanEnd,
+        onSpanStart: ignore,
+        onTraceStart: ignore,
+        onTraceEnd: ignore,
+        shutdown: ignore,
+        forceFlush: ignore,
+      },
+    ]);
+    setTracingDisabled(tracing === "off");
+    onTestFinished(() => setTracingDisabled(true));
+    const { task, steps } = await setUp();
+    const model = scriptedModel([[payment("p", 5)], [{ ...payment("p", 5), id: "again" }]]);
+    const runner = new Runner({ tracingDisabled: tracing === "off for the run" });
+    await runner.run(guardAgent(task, new Agent({ name: "A", model, ...FAILING[name] })), "Go");
+    expect(steps.map(({ codes }) => codes)).toEqual([[], ["DUPLICATE_EFFECT_RISK"]]);
+    expect(errors).toEqual(tracing === "on" ? ["pay"] : []);
+  },
+);
+
+test("a call that returns after its time-out is not taken for a success", async () => {
+  const { task, guard } = await setUp();
+  const bank = Promise.withResolvers();
+  const tools = [payTool({ execute: () => bank.promise, timeoutMs: 200 })];
+  await run(guardAgent(task, new Agent({ name: "A", model: scriptedModel([[payment("p", 5)]]), tools })), "Go");
+  bank.resolve("paid");
+  await expect.poll(() => guard.outcomes()).toMatchObject([{ id: "p", reason: "lost" }]);
+});
+
+test("a tool that only marks its span has succeeded, so its result is gated", async () => {
+  const { task, mocks } = await setUp();
+  mocks.readPayroll.mockImplementation(async () => getCurrentSpan().setError({ message: "Slow" }) ?? "Salaries");
+  const { a } = toldIn(await run(guardAgent(task, team(mocks, [[call("a", "readPayroll")]])), "Go"));
+  expect(a).toContain("withheld");
 });

@@ -6,7 +6,7 @@ import { stops } from "../../engine/findings.ts";
 import type { Outcome } from "../../events/types.ts";
 import type { Answer, CallOptions, CallRequest, Task } from "../../guard/types.ts";
 import { callOf, needsSetting, resultOf } from "../../hooks/calls.ts";
-import type { Payload, ToolPayload } from "../../hooks/payload.ts";
+import { type Payload, type ToolPayload, toToolPayload } from "../../hooks/payload.ts";
 import { mentionsIn, promptOf } from "../../hooks/prompts.ts";
 import { permission, withhold } from "../../hooks/replies.ts";
 import type { HookReply } from "../../hooks/types.ts";
@@ -22,6 +22,12 @@ interface Running extends Admitted {
   answer?: PermissionResult;
 }
 
+/** The input that the application gives a call in place of the model's, or nothing if it refuses the call. */
+type Amendment = unknown;
+
+export const couldNotJudge = (error: unknown): string =>
+  `chainbrake could not judge this, so it refuses. ${error instanceof Error ? error.message : error}`;
+
 function requestOf(payload: ToolPayload): CallRequest {
   const { id, tool, unlabelled } = callOf(payload);
   const { tool_input: input, cwd } = payload;
@@ -31,10 +37,14 @@ function requestOf(payload: ToolPayload): CallRequest {
 }
 
 export class Session {
+  /** The calls whose results the model must not see. */
+  readonly withheld = new Set<string>();
   readonly #task: Task;
   readonly #canUseTool?: CanUseTool;
   readonly #options?: CallOptions;
   readonly #running = new Verdicts<Running>();
+  /** For calls that are still being judged. */
+  readonly #amendments = new Map<string, Amendment[]>();
   #firstResult?: Promise<string | undefined>;
 
   constructor(task: Task, canUseTool?: CanUseTool, options?: CallOptions) {
@@ -95,7 +105,12 @@ export class Session {
     const { decision, message } = await (permit
       ? permit[state === "succeeded" ? "succeed" : "fail"](output)
       : this.#recordRan(payload, state, output));
-    return stops(decision) ? withhold(HOST, payload, message as string) : {};
+    return stops(decision) ? this.withhold(payload, message as string) : {};
+  }
+
+  withhold(payload: ToolPayload, reason: string): HookReply {
+    this.withheld.add(payload.tool_use_id);
+    return withhold(HOST, payload, reason);
   }
 
   async refused(callId: string): Promise<HookReply> {
@@ -111,11 +126,37 @@ export class Session {
     const answer = running?.answer ?? (await canUseTool(...question));
     if (!running || !answer) return answer;
     const input = answer.behavior === "allow" ? (answer.updatedInput ?? question[1]) : undefined;
-    if (isDeepStrictEqual(input, running.payload.tool_input)) return answer;
-    await this.refused(toolUseID);
-    const edited =
-      input && (await this.#admit({ ...running.payload, tool_input: input }, answer, `${toolUseID}-edited`));
-    return edited?.allowed === false ? { behavior: "deny", message: edited.message } : answer;
+    const message = await this.amend(toolUseID, input);
+    return message ? { behavior: "deny", message } : answer;
+  }
+
+  /** Returns the reason if the amended call must not run. It does not throw, since the SDK would then run it. */
+  async amend(callId: string, input: Amendment): Promise<string | undefined> {
+    const running = this.#running.get(callId);
+    if (!running) {
+      this.#amendments.set(callId, [...(this.#amendments.get(callId) ?? []), input]);
+      return undefined;
+    }
+    if (isDeepStrictEqual(input, running.payload.tool_input)) return undefined;
+    try {
+      await this.refused(callId);
+      if (input === undefined) return undefined;
+      const edited = toToolPayload({ ...running.payload, tool_input: input });
+      const verdict = await this.#admit(edited, running.answer, `${running.permit.id}-edited`);
+      return verdict.allowed ? undefined : verdict.message;
+    } catch (error) {
+      return couldNotJudge(error);
+    }
+  }
+
+  /** For a PermissionRequest, which does not name its call. */
+  async amendAsked(tool: string, asked: unknown, input: Amendment): Promise<string | undefined> {
+    if (isDeepStrictEqual(input, asked)) return undefined;
+    const [callId, ...others] = Array.from(this.#running.values(), ({ payload }) => payload)
+      .filter(({ tool_name, tool_input }) => tool_name === tool && isDeepStrictEqual(tool_input, asked))
+      .map(({ tool_use_id }) => tool_use_id);
+    if (callId && others.length === 0) return this.amend(callId, input);
+    return input === undefined ? undefined : `Call ${tool} again with: ${JSON.stringify(input)}`;
   }
 
   async #admit(payload: ToolPayload, answer?: PermissionResult, id = payload.tool_use_id): Promise<Admitted | Stopped> {
@@ -123,7 +164,14 @@ export class Session {
     this.#firstResult ??= firstResultIn(payload.transcript_path);
     const after = following(await this.#firstResult);
     const verdict = await admit(caller, { ...requestOf(payload), id, after }, this.#options);
-    if (verdict.allowed) this.#running.set(payload.tool_use_id, { ...verdict, payload, answer });
+    if (!verdict.allowed) return verdict;
+    this.#running.set(payload.tool_use_id, { ...verdict, payload, answer });
+    const amendments = this.#amendments.get(payload.tool_use_id) ?? [];
+    this.#amendments.delete(payload.tool_use_id);
+    for (const input of amendments) {
+      const message = await this.amend(payload.tool_use_id, input);
+      if (message) return { allowed: false, message };
+    }
     return verdict;
   }
 

@@ -1,19 +1,21 @@
 /** Guards one function tool of the OpenAI Agents SDK, which is also what an MCP server's tools become. */
 import { randomUUID } from "node:crypto";
-import type {
-  AgentInputItem,
-  FunctionCallResultItem,
-  FunctionTool,
-  RunContext,
-  ToolInputGuardrailDefinition,
+import {
+  type AgentInputItem,
+  type FunctionCallResultItem,
+  type FunctionTool,
+  type RunContext,
+  type ToolInputGuardrailDefinition,
+  ToolTimeoutError,
 } from "@openai/agents-core";
 import { getFunctionToolDisplayName } from "@openai/agents-core/utils";
 import { prepareFunctionToolInput, setFunctionToolPreparedInput } from "@openai/agents-core/utils/internal";
 import { ChainbrakeError } from "../../errors.ts";
 import type { CallOptions } from "../../guard/types.ts";
-import { abandon, admit, following, perform, type Reading, Verdicts } from "../shared/calls.ts";
+import { abandon, admit, following, perform, Verdicts } from "../shared/calls.ts";
 import { unwrapped } from "../shared/content.ts";
 import type { Caller } from "../shared/sub-agents.ts";
+import { noticingErrors } from "./caught-errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own list of tools has this type.
 export type AnyFunctionTool = FunctionTool<any, any, unknown>;
@@ -43,11 +45,6 @@ export const isToolResult = (item: AgentInputItem): item is FunctionCallResultIt
   item.type === "function_call_result" &&
   item.status === "completed" &&
   ![CAUGHT, REJECTED].includes(unwrapped(item.output) as string);
-
-const READING: Reading<unknown> = {
-  shown: unwrapped,
-  errorIn: (output) => (output === CAUGHT ? output : undefined),
-};
 
 /** The arguments as the tool's own schema gives them, or nothing if it refuses them. */
 function argumentsOf(tool: AnyFunctionTool, input: string): object | undefined {
@@ -88,11 +85,20 @@ export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctio
     const callId = details.toolCall?.callId ?? randomUUID();
     const verdict =
       verdicts.take(callId) ?? (await decideUnasked(context, callId, prepared?.result.value ?? JSON.parse(input)));
-    const run = (value: object) => {
+    let hasFailed = false;
+    const run = async (value: object) => {
       if (prepared) prepared.result = { success: true, value };
-      return tool.invoke(context, input, details);
+      const output = await noticingErrors(
+        tool.name,
+        () => tool.invoke(context, input, details),
+        () => (hasFailed = true),
+      );
+      // The model has been told of a time-out, and may try again. A late success would make that look safe.
+      if (details.signal?.reason instanceof ToolTimeoutError) throw details.signal.reason;
+      return output;
     };
-    const result = verdict.allowed ? await perform(verdict, run, READING) : verdict;
+    const errorIn = (output: unknown) => (hasFailed ? unwrapped(output ?? "") : undefined);
+    const result = verdict.allowed ? await perform(verdict, run, { shown: unwrapped, errorIn }) : verdict;
     if (result.allowed) return result.output;
     if (!tool.outputSchema) return result.message;
     const stop = new ChainbrakeError("CALL_STOPPED", result.message);

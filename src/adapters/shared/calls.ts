@@ -3,7 +3,7 @@ import { stops } from "../../engine/findings.ts";
 import { ChainbrakeError } from "../../errors.ts";
 import { changesState } from "../../facts/labels.ts";
 import { NoEffectError } from "../../guard/errors.ts";
-import type { Answer, CallOptions, CallRequest, Permit } from "../../guard/types.ts";
+import type { Answer, CallOptions, CallRequest, Permit, Task } from "../../guard/types.ts";
 import { type Caller, enclose } from "./sub-agents.ts";
 
 export interface Admitted {
@@ -42,12 +42,14 @@ const replayed = ({ tool, id }: Answer): Stopped => ({
   message: `The call to ${tool} was not run again: a call with the id ${id} has run, or is under way. Do not repeat it.`,
 });
 
-export function stoppedBy(answer: Answer): Stopped {
+function stoppedBy(answer: Answer): Stopped {
   const { message, approval, codes } = answer;
   if (codes.includes("CALL_ID_REUSED")) return replayed(answer);
   const approvalId = approval?.status === "pending" ? approval.id : undefined;
   return { allowed: false, message: message as string, approvalId };
 }
+
+export const mayRepeat = ({ effect }: Answer): boolean => effect !== undefined && !changesState(effect);
 
 /** Decides and reserves. A call that is under way is not admitted again, unless it only reads or `resumes` a pause. */
 export async function admit(
@@ -59,8 +61,7 @@ export async function admit(
   const permit = await caller.run.authorize(request, options);
   const { answer } = permit;
   if (!permit.allowed) return stoppedBy(answer);
-  const isHarmless = answer.effect !== undefined && !changesState(answer.effect);
-  return !answer.repeat || resumes || isHarmless ? { allowed: true, caller, permit } : replayed(answer);
+  return !answer.repeat || resumes || mayRepeat(answer) ? { allowed: true, caller, permit } : replayed(answer);
 }
 
 /** Frees the reservation of a call that the framework will not run after all. */
@@ -103,7 +104,16 @@ export class Verdicts<Verdict = Admitted | Stopped> extends Map<string, Verdict>
 export const following = (firstResult: string | undefined): CallRequest["after"] =>
   firstResult === undefined ? undefined : [firstResult];
 
-export function cannotGuard(tool: string, reason: string): ChainbrakeError {
-  const remedy = "Do that work inside a function tool, whose calls can be stopped.";
+export function checkTask(task: Task): void {
+  if (typeof task?.authorize === "function") return;
+  throw new ChainbrakeError("INVALID_USAGE", "The first argument must be a task, from await guard.startTask().");
+}
+
+/** The inner guard would take each call for a replay of the outer one's. */
+export const guardedTwice = (tool: string): ChainbrakeError =>
+  new ChainbrakeError("INVALID_USAGE", `The tool ${tool} is guarded already. Pass the original.`);
+
+export function cannotGuard(tool: string, reason: string, alternative = ""): ChainbrakeError {
+  const remedy = `Do that work inside a function tool, whose calls can be stopped${alternative}.`;
   return new ChainbrakeError("INVALID_USAGE", `The tool ${tool} cannot be guarded: ${reason}. ${remedy}`);
 }

@@ -53,7 +53,7 @@ export const claudeAgentSdk: Driver = async (setting) => {
   const options = { canUseTool, allowedTools: [], sessionId, spawnClaudeCodeProcess, includePartialMessages: true };
   const ended = run(setting.task, options);
   function kill() {
-    program.kill("SIGKILL");
+    program?.kill("SIGKILL");
     return ended.catch(() => undefined);
   }
   onTestFinished(kill);
