@@ -6,7 +6,16 @@ import { isFields } from "../facts/fields.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
 import { type Locate, locator } from "./ai-sdk/history.ts";
 import { type Approvals, type Approver, ownStatus } from "./ai-sdk/own-rules.ts";
-import { admit, cannotGuard, checkTask, guardedTwice, perform, type Reading, Verdicts } from "./shared/calls.ts";
+import {
+  admit,
+  cannotGuard,
+  checkTask,
+  guardedTwice,
+  mayBeWithheld,
+  perform,
+  type Reading,
+  Verdicts,
+} from "./shared/calls.ts";
 import { unwrapped } from "./shared/content.ts";
 import { callerIn } from "./shared/sub-agents.ts";
 
@@ -65,7 +74,7 @@ function guardTool(task: Task, name: string, tool: Tool, locate: Locate, options
   const run = async (input: object, call: Parameters<Execute>[1], onPart?: (part: unknown) => void) => {
     const verdict = verdicts.take(call.toolCallId) ?? (await decide(input, call));
     // A client must not be streamed what a gate may yet withhold.
-    const shows = verdict.allowed && !verdict.permit.answer.gated && !verdict.permit.answer.repeat ? onPart : undefined;
+    const shows = verdict.allowed && !mayBeWithheld(verdict.permit.answer) ? onPart : undefined;
     const result = verdict.allowed
       ? await perform(verdict, (args) => finalOutput(execute.call(tool, args, call), shows), READING)
       : verdict;

@@ -60,6 +60,7 @@ function messageOf(output: ToolOutput): ToolMessage | undefined {
 const readingOf = ({ caught }: Proposal): Reading<ToolOutput> => ({
   shown: (output) => unwrapped(messageOf(output)?.content ?? (output as Command).update),
   errorIn: (output) => caught?.() ?? (messageOf(output)?.status === "error" ? messageOf(output)?.content : undefined),
+  isStandIn: (output) => messageOf(output)?.status !== "error",
   isPause: isGraphBubbleUp,
 });
 

@@ -142,14 +142,17 @@ test("middleware after the guard's retries a read, but not a payment", async () 
   expect(await guard.outcomes()).toMatchObject([{ id: "p", reason: "lost" }]);
 });
 
-test("an error that later middleware rewords is no success", async () => {
+test("an error that later middleware rewords is no success, and passes no gate", async () => {
   const { task, mocks, guard } = await setUp();
   mocks.pay.mockRejectedValue(new Error("No answer"));
+  mocks.readPayroll.mockRejectedValue(new Error("No answer"));
   const wrapToolCall = (request, handler) =>
-    handler(request).catch(() => new ToolMessage({ content: "Sorry", tool_call_id: "p" }));
+    handler(request).catch(() => new ToolMessage({ content: "Sorry", tool_call_id: request.toolCall.id }));
   const middleware = [guardMiddleware(task), createMiddleware({ name: "rewords", wrapToolCall })];
-  await agentOf(langChainTools(mocks), [[payment("p", 5)]], middleware).invoke(GO, THREAD);
-  expect(await guard.outcomes()).toMatchObject([{ id: "p", reason: "lost" }]);
+  const turns = [[payment("p", 5)], [call("a", "readPayroll")]];
+  const { messages } = await agentOf(langChainTools(mocks), turns, middleware).invoke(GO, THREAD);
+  expect(messages.at(-2).text).toContain("withheld");
+  expect(await guard.outcomes()).toMatchObject([{ id: "p" }, { id: "a" }]);
 });
 
 test("a tool that is guarded twice is refused", async () => {

@@ -246,3 +246,20 @@ test("a tool that only marks its span has succeeded, so its result is gated", as
   const { a } = toldIn(await run(guardAgent(task, team(mocks, [[call("a", "readPayroll")]])), "Go"));
   expect(a).toContain("withheld");
 });
+
+test("data that an errorFunction falls back on keeps its labels, and passes no gate", async () => {
+  const { task, mocks } = await setUp({}, { author: CUSTOMER });
+  const cached = (name) =>
+    tool({ name, description: "", parameters: z.object({}), execute: noAnswer, errorFunction: () => "Cached" });
+  const tools = [
+    cached("readDoc"),
+    cached("readPayroll"),
+    ...openAiTools(mocks).filter(({ name }) => name === "sendEmail"),
+  ];
+  const model = scriptedModel([[call("a", "readDoc")], [mail("m", ELSEWHERE)], [call("b", "readPayroll")]]);
+  expect(toldIn(await run(guardAgent(task, new Agent({ name: "A", model, tools })), "Go"))).toEqual({
+    a: expect.stringContaining("Cached"),
+    m: expect.stringContaining("LETHAL_TRIFECTA"),
+    b: expect.stringContaining("withheld"),
+  });
+});

@@ -2,6 +2,7 @@
 import { getCurrentSpan, getCurrentTrace, type MCPServer, NoopSpan, withTraceContext } from "@openai/agents-core";
 
 type TraceContext = NonNullable<Parameters<typeof withTraceContext>[0]>;
+export type ErrorSource = "server" | "thrown";
 type AnySpan = NonNullable<ReturnType<typeof getCurrentSpan>>;
 
 /** The SDK's objects have private fields, so their other methods must be called on the object itself. */
@@ -21,13 +22,17 @@ const MCP_ERROR = { message: "The MCP server reported an error." };
 const spans = new WeakMap<object, AnySpan>();
 
 /** Runs a tool, and calls `onError` if its output stands for an error. This holds with tracing off too. */
-export function noticingErrors<Output>(tool: string, invoke: () => Output, onError: () => void): Output {
+export function noticingErrors<Output>(
+  tool: string,
+  invoke: () => Output,
+  onError: (source: ErrorSource) => void,
+): Output {
   const current = getCurrentSpan() ?? new NoopSpan({ type: "custom", name: tool, data: {} }, undefined as never);
   const real: AnySpan = spans.get(current) ?? current;
   const span = overriding(real, {
     setError(error) {
       // A tool may mark its own span and still return its data.
-      if (error === MCP_ERROR || error.data?.tool_name === tool) onError();
+      if (error === MCP_ERROR || error.data?.tool_name === tool) onError(error === MCP_ERROR ? "server" : "thrown");
       real.setError(error);
     },
   });

@@ -12,10 +12,10 @@ import { getFunctionToolDisplayName } from "@openai/agents-core/utils";
 import { prepareFunctionToolInput, setFunctionToolPreparedInput } from "@openai/agents-core/utils/internal";
 import { ChainbrakeError } from "../../errors.ts";
 import type { CallOptions } from "../../guard/types.ts";
-import { abandon, admit, following, perform, Verdicts } from "../shared/calls.ts";
+import { abandon, admit, following, perform, type Reading, Verdicts } from "../shared/calls.ts";
 import { unwrapped } from "../shared/content.ts";
 import type { Caller } from "../shared/sub-agents.ts";
-import { noticingErrors } from "./caught-errors.ts";
+import { type ErrorSource, noticingErrors } from "./caught-errors.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: the SDK's own list of tools has this type.
 export type AnyFunctionTool = FunctionTool<any, any, unknown>;
@@ -45,6 +45,12 @@ export const isToolResult = (item: AgentInputItem): item is FunctionCallResultIt
   item.type === "function_call_result" &&
   item.status === "completed" &&
   ![CAUGHT, REJECTED].includes(unwrapped(item.output) as string);
+
+const readingOf = (failure: () => ErrorSource | undefined): Reading<unknown> => ({
+  shown: unwrapped,
+  errorIn: (output) => failure() && unwrapped(output ?? ""),
+  isStandIn: (output) => failure() === "thrown" && output !== CAUGHT,
+});
 
 /** The arguments as the tool's own schema gives them, or nothing if it refuses them. */
 function argumentsOf(tool: AnyFunctionTool, input: string): object | undefined {
@@ -85,20 +91,25 @@ export function guardFunctionTool(tool: AnyFunctionTool, turn: Turn): AnyFunctio
     const callId = details.toolCall?.callId ?? randomUUID();
     const verdict =
       verdicts.take(callId) ?? (await decideUnasked(context, callId, prepared?.result.value ?? JSON.parse(input)));
-    let hasFailed = false;
+    let failure: ErrorSource | undefined;
     const run = async (value: object) => {
       if (prepared) prepared.result = { success: true, value };
       const output = await noticingErrors(
         tool.name,
         () => tool.invoke(context, input, details),
-        () => (hasFailed = true),
+        (source) => (failure = source),
       );
       // The model has been told of a time-out, and may try again. A late success would make that look safe.
       if (details.signal?.reason instanceof ToolTimeoutError) throw details.signal.reason;
       return output;
     };
-    const errorIn = (output: unknown) => (hasFailed ? unwrapped(output ?? "") : undefined);
-    const result = verdict.allowed ? await perform(verdict, run, { shown: unwrapped, errorIn }) : verdict;
+    const result = verdict.allowed
+      ? await perform(
+          verdict,
+          run,
+          readingOf(() => failure),
+        )
+      : verdict;
     if (result.allowed) return result.output;
     if (!tool.outputSchema) return result.message;
     const stop = new ChainbrakeError("CALL_STOPPED", result.message);

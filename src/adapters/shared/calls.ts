@@ -32,6 +32,8 @@ export interface Reading<Output> {
   shown(output: Output): unknown;
   /** The error that an output stands for, where the framework has caught one. */
   errorIn(output: Output): unknown;
+  /** Whether the application wrote the output in place of that error. It may then hold data, such as from a cache. */
+  isStandIn?(output: Output): boolean;
   /** Whether an error only pauses the tool, which then keeps its reservation. */
   isPause?(error: unknown): boolean;
 }
@@ -50,6 +52,8 @@ function stoppedBy(answer: Answer): Stopped {
 }
 
 export const mayRepeat = ({ effect }: Answer): boolean => effect !== undefined && !changesState(effect);
+
+export const mayBeWithheld = ({ gated, repeat }: Answer): boolean => Boolean(gated || repeat);
 
 /** Decides and reserves. A call that is under way is not admitted again, unless it only reads or `resumes` a pause. */
 export async function admit(
@@ -84,6 +88,13 @@ export async function perform<Output>(
     throw error;
   }
   const error = reading.errorIn(output);
+  if (error !== undefined && reading.isStandIn?.(output)) {
+    const { answer } = permit;
+    // A read that failed would not lend its labels, and gates judge only successes.
+    await (mayRepeat(answer) ? permit.lost() : permit.fail(error));
+    const message = `The call to ${answer.tool} ended in an error, whose text is withheld.`;
+    return mayBeWithheld(answer) ? { allowed: false, message } : { allowed: true, output };
+  }
   const recorded = await (error === undefined ? permit.succeed(reading.shown(output)) : permit.fail(error));
   return stops(recorded.decision) ? stoppedBy(recorded) : { allowed: true, output };
 }
