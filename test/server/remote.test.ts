@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connectGuard, createGuard, guardOver, NoEffectError, remoteBackend } from "../../src/index.ts";
+import { connectGuard, createGuard, guardOver, memoryStore, NoEffectError, remoteBackend } from "../../src/index.ts";
 import { eventually, newTenant, POLICY, sharedService } from "./support.ts";
 
 const service = sharedService();
@@ -58,7 +58,7 @@ async function tour({ agent, reviewer, admin }) {
 }
 
 test("the library behaves over the service as it does over a store", async () => {
-  const local = createGuard({ policy: POLICY });
+  const local = createGuard({ policy: POLICY, store: memoryStore() });
   const expected = await tour({ agent: local, reviewer: local, admin: local });
   expect(expected.flat()).toEqual(expect.arrayContaining(["wired", "LETHAL_TRIFECTA", "SUSPENDED", "TASK_ENDED"]));
   expect(await tour(await guards())).toEqual(expected);
