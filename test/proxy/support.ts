@@ -109,7 +109,7 @@ export const envelope = (capabilities = {}) => ({
 function rawClient(proxy) {
   const messages = [];
   const waiting = new Set();
-  let lastId = 100;
+  let lastId = 1000;
   proxy.lines.on("line", (line) => {
     messages.push(Object.defineProperty(JSON.parse(line), "line", { value: line }));
     for (const look of waiting) look();
