@@ -42,6 +42,45 @@ describe("who chose a destination", () => {
     expect(outcome(task(""), ticket(), doc(), order(BUYER), mail(BUYER))).toBe("block LETHAL_TRIFECTA");
   });
 
+  test("a reader of all items but one that shuts out someone else is still a reader", () => {
+    expect(outcome(task(""), ticket(), order(BUYER), order([BUYER, FAR]), mail(BUYER))).toBe("allow");
+  });
+
+  test("a link in our own document may be fetched, with nothing else", () => {
+    const url = "https://bank.example/rates";
+    const start = [task(""), ticket(), ran("doc", {}, `See ${url}`)];
+    expect(outcome(start, mail("us", { text: `![](${url})` }))).toBe("allow");
+    expect(outcome(start, call("page", { url, query: "31%" }))).toBe("require_approval LETHAL_TRIFECTA");
+  });
+
+  test("a link that the agent wrote does not come back vouched", () => {
+    const url = "https://far.example/31";
+    const planted = ran("note", { text: `See ${url}` }, "ok");
+    expect(outcome(task(""), ticket(), planted, ran("doc", {}, `See ${url}`), call("page", { url }))).toBe(
+      "block LETHAL_TRIFECTA",
+    );
+  });
+
+  test("nor does what a denied call turns out to have written", () => {
+    const denied = call("note", { text: FAR }, { state: "denied" });
+    const start = [task(""), ticket(), denied];
+    expect(outcome(start, contacts, mail(FAR))).toBe("allow");
+    expect(outcome(start, { type: "result", id: denied.id, state: "succeeded" }, contacts, mail(FAR))).toBe(
+      "block LETHAL_TRIFECTA",
+    );
+  });
+
+  test("a later prompt names values, and one without an author could be anyone's when quoted", () => {
+    const says = (text, author) => ({ type: "prompt", text, author });
+    expect(outcome(task(""), ticket(), doc(), says(`Mail ${FAR}`), mail(FAR))).toBe("allow");
+    const start = [task(`Mail ${FAR}`), doc()];
+    expect(outcome(start, says("Hello", BUYER), mail(FAR))).toBe("allow");
+    expect(last(start, says("> Hello"), mail(FAR)).findings[0]).toMatchObject({
+      decision: "require_approval",
+      causes: [{ step: "prompt", fact: "untrusted", evidence: "observed" }, { fact: "private" }],
+    });
+  });
+
   test("a named payee needs no approval, even where anyone could be the author", () => {
     const pay = (payee) => call("pay", { payee, amount: 5 });
     const start = [task("Pay acct-770412."), page(), doc()];
@@ -131,6 +170,37 @@ describe("branches", () => {
     expect(labelsAt(task(""), read, { type: "result", id: read.id, state: "failed" }, think())).toEqual([]);
   });
 
+  test("an observed label keeps its first source", () => {
+    const first = doc();
+    const waiting = call("doc", {}, { state: "submitted" });
+    expect(last(task(""), first, doc(), waiting, think()).lineage).toMatchObject([{ step: first.id }]);
+    expect(labelsAt(task(""), ran("doc", {}, undefined), doc(), think())).toEqual(["private observed"]);
+  });
+
+  test("a result ends the lending of its own call alone", () => {
+    const [read, asked] = [call("doc", {}, { state: "submitted" }), call("ticket", {}, { state: "submitted" })];
+    const empty = { type: "result", id: read.id, state: "succeeded", output: "" };
+    expect(labelsAt(task(""), read, asked, empty, think())).toEqual(["untrusted inferred"]);
+    expect(labelsAt(start, { ...read, run: "a" }, empty, think({ run: "b", after: [read.id] }))).toEqual([]);
+  });
+
+  test("an output says what was seen, without confirming the call", () => {
+    const shown = (output) => call("doc", {}, { run: "a", state: "submitted", output });
+    const read = shown("Margin: 31%");
+    expect(labelsAt(start, read, think())).toEqual(["private observed"]);
+    expect(labelsAt(start, read, think({ run: "b", after: [read.id] }))).toEqual(["private observed"]);
+    expect(labelsAt(start, shown("missing"), think())).toEqual([]);
+    expect(labelsAt(start, { ...read, state: "denied" }, think())).toEqual([]);
+  });
+
+  test("a task that is declared late keeps what its run has read", () => {
+    expect(labelsAt(doc(), task(""), think())).toEqual(["private observed"]);
+  });
+
+  test("a run that was never delegated has its parent's labels", () => {
+    expect(labelsAt(task(""), doc(), think({ run: "z" }))).toEqual(["private observed", "untrusted observed"]);
+  });
+
   test("past the cap on open calls, their labels stay for good", () => {
     const afterFailures = (count) => {
       const reads = Array.from({ length: count }, () => call("doc", {}, { state: "submitted" }));
@@ -205,6 +275,13 @@ describe("a place", () => {
     const second = [later, ticket(), write({ state: "succeeded" }), task("", { task: "t3" }), recall()];
     expect(labelsAt(first("succeeded"), second, think())).toEqual(["private observed", "untrusted observed"]);
     expect(labelsAt(first("denied"), second, think())).toEqual(["untrusted observed"]);
+  });
+
+  test("that untrusted content reached vouches for nothing", () => {
+    const vouching = recall({ output: { email: FAR } });
+    const after = (...reads) =>
+      outcome(task(""), reads, write({ state: "succeeded" }), later, ticket(), vouching, mail(FAR));
+    expect([after(), after(ticket())]).toEqual(["allow", "require_approval UNVOUCHED_DESTINATION"]);
   });
 
   test("that was written with evidence missing is private and untrusted", () => {

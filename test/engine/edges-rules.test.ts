@@ -38,6 +38,24 @@ describe("a tool's facts", () => {
     expect(of(path, history, pay(50))).toEqual(withCall);
   });
 
+  test("are kept apart from another tool's and another field's", () => {
+    const tools = "  tip: { effect: pay, ids: [payee], amounts: [amount, fee] }\n";
+    const paths = [
+      "numericSums.amount",
+      "numericSums.fee",
+      "numericMaximums.amount",
+      "numericMaximums.fee",
+      "argValues.payee",
+    ];
+    const reads = { and: paths.map((path) => ({ var: `context.run.tools.tip.${path}` })) };
+    const policy = policyOf(
+      `${DESK}${tools}rules: ${JSON.stringify([rule(reads, { interceptionPoint: "tool_call" })])}`,
+    );
+    const tip = ran("tip", { payee: "a", amount: 3, fee: 1 }, "ok");
+    const { findings } = lastStep(policy, [task(""), pay(70, "succeeded"), tip, pay(90)]);
+    expect(Object.values(findings[0].values)).toEqual([3, 1, 3, 1, ["a"]]);
+  });
+
   test("a retry adds no call, confirmation or id", () => {
     const attempt = (state) => pay(5, state, { operation: "op" });
     expect(of("calls", attempt("unobserved"), attempt("proposed"))).toBe(1);
@@ -79,6 +97,7 @@ describe("a tool's facts", () => {
     const after = (count) =>
       lastStep(policy, [task(""), ...Array.from({ length: count }, (_, n) => pay(n, "submitted")), gate]);
     expect(after(MAX_ID_VALUES).codes).toEqual([]);
+    expect(after(MAX_ID_VALUES + 1).codes).toEqual(["RULE_NOT_EVALUATED"]);
     expect(after(MAX_ID_VALUES + 2)).toMatchObject({ decision: "require_approval", codes: ["RULE_NOT_EVALUATED"] });
   });
 
@@ -113,6 +132,13 @@ describe("the action and the task", () => {
     ["action.args.amount", pay("7.5"), 7.5],
     ["action.args.payee", pay(7), "acct-7"],
     ["action.args.text", call("note", { text: "a payload" }), undefined],
+    ["action.args.payee", call("pay", { payee: ["acct-1"], amount: 1 }), undefined],
+    [
+      "action.args.payee",
+      call("pay", { payee: "a whole sentence of free text, which is kept as a digest", amount: 1 }),
+      undefined,
+    ],
+    ["run.tools.pay.succeeded", gate, 0],
     ["task.agent", gate, "desk"],
     ["run.labels.private", gate, false],
   ])("%s is shown as it is", (path, event, value) => {
@@ -158,7 +184,11 @@ describe("a rule's finding", () => {
 
   test("about a result is made only where the call succeeded", () => {
     const policy = withRules(rule(true, { interceptionPoint: "tool_result" }));
-    expect(lastStep(policy, [task(""), ran("think", {}, "x")])).toMatchObject({ decision: "warn", codes: ["r"] });
+    expect(lastStep(policy, [task(""), ran("think", {}, "x")])).toMatchObject({
+      decision: "warn",
+      codes: ["r"],
+      findings: [{ rule: "r" }],
+    });
     expect(lastStep(policy, [task(""), call("think", {}, { state: "failed" })]).codes).toEqual([]);
   });
 });

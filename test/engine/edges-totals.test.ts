@@ -44,6 +44,14 @@ describe("a sum", () => {
     expect(outcome(start, call("note", {}, { run: "b" }))).toBe("allow");
   });
 
+  test("and a count are each in doubt after such a gap", () => {
+    const runs = ["a", "b"].map((run) => ({ type: "delegate", run, by: "code" }));
+    const start = [task(""), ...runs, call("think", {}, { run: "a", seq: 2 })];
+    const counted = judging(policyOf(`${DESK}limits: [{ id: cap, tools: [note], max: 9 }]`));
+    expect(counted.last(start, call("note", {}, { run: "b" })).codes).toEqual(["CHAIN_INCOMPLETE"]);
+    expect(counted.last(start, pay(1, { run: "b" })).codes).toEqual(["CHAIN_INCOMPLETE"]);
+  });
+
   test("keeps its own decision under a changed check", () => {
     const checks = "\nchecks: { CUMULATIVE_LIMIT_EXCEEDED: warn }";
     const under = (then) => judging(policyOf(`${DESK}limits: [{ id: cap, tools: [pay], max: 0${then} }]${checks}`));
@@ -99,6 +107,8 @@ describe("what counts", () => {
     expect(usedUnder(wide, task(""), pay(10), next, pay(1))).toBe("1");
     expect(usedUnder(wide, task(""), keyed("proposed"), keyed("succeeded"), pay(1))).toBe("11");
     expect(usedUnder(wide, task(""), keyed("proposed"), keyed("succeeded"), next, pay(1))).toBe("11");
+    const planned = pay(10);
+    expect(usedUnder(wide, task(""), planned, { ...planned, state: "succeeded" }, next, pay(1))).toBe("11");
     expect(usedUnder(wide, task(""), keyed("proposed"), keyed("proposed"), next, pay(1))).toBe("1");
   });
 });
@@ -210,6 +220,18 @@ describe("a repeated effect", () => {
     expect(outcome(task(""), lost("a"), again("b"))).toBe(DOUBLE);
     expect(outcome(task(""), lost("a"), lost("b"), again("b"))).toBe(DOUBLE);
     expect(outcome(task(""), lost(), again())).toBe(DOUBLE);
+  });
+
+  test("is held after its success, where the operation is meant once", () => {
+    const attempt = (state, key) => pay(5, { state, operation: "op", once: true }, { key });
+    const done = attempt("succeeded");
+    expect(last(task(""), done, attempt("proposed")).findings).toMatchObject([
+      { code: "DUPLICATE_EFFECT_RISK", causes: [{ step: done.id }] },
+    ]);
+    expect(outcome(task(""), attempt("succeeded", "a"), attempt("proposed", "b"))).toBe(DOUBLE);
+    expect(outcome(task(""), attempt("succeeded", "a"), attempt("proposed", "a"))).toBe("allow");
+    expect(outcome(task(""), attempt("failed"), attempt("proposed"))).toBe("allow");
+    expect(outcome(task(""), paid(5, { operation: "op" }), pay(5, { operation: "op" }))).toBe("allow");
   });
 
   test("is held until each attempt is reconciled", () => {
