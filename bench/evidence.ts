@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { exportBundle, verifyLedger } from "../dist/index.js";
 import { fill, folder } from "./support/ledgers.ts";
-import { bestOf, report } from "./support/report.ts";
+import { report } from "./support/report.ts";
 
-const SMALL = 10_000;
+const SMALL = 5000;
 const LARGE = 10 * SMALL;
 
 const fileOf = (events: number): string => join(folder, `${events}.db`);
@@ -14,10 +14,19 @@ const commands = {
   export: (db: string) => exportBundle(db, { task: "past-0" }),
 };
 
+/** CPU time, since on a busy machine a long run is interrupted more surely than a short one. */
+async function cpuMs(work: () => Promise<unknown>): Promise<number> {
+  const before = process.threadCpuUsage();
+  await work();
+  const { user, system } = process.threadCpuUsage(before);
+  return (user + system) / 1000;
+}
+
 for (const events of [SMALL, LARGE]) await fill(fileOf(events), events);
 for (const [name, command] of Object.entries(commands)) {
-  const small = await bestOf(4, () => command(fileOf(SMALL)));
-  const large = await bestOf(2, () => command(fileOf(LARGE)));
-  report(`${name}: records a second`, (LARGE / large) * 1000);
-  report(`${name}: time for 10 times the records, as a multiple`, large / small, { atMost: 12 });
+  // The long run goes first, so that the short one does not pay for compiling the code.
+  const large = await cpuMs(() => command(fileOf(LARGE)));
+  const small = await cpuMs(() => command(fileOf(SMALL)));
+  report(`${name}: records a second of CPU time`, (LARGE / large) * 1000);
+  report(`${name}: CPU time for 10 times the records, as a multiple`, large / small, { atMost: 12 });
 }
