@@ -5,7 +5,7 @@ import { exportBundle, verifyLedger } from "../dist/index.js";
 import { fill, folder } from "./support/ledgers.ts";
 import { report } from "./support/report.ts";
 
-const SMALL = 5000;
+const SMALL = 10_000;
 const LARGE = 10 * SMALL;
 
 const fileOf = (events: number): string => join(folder, `${events}.db`);
@@ -24,9 +24,11 @@ async function cpuMs(work: () => Promise<unknown>): Promise<number> {
 
 for (const events of [SMALL, LARGE]) await fill(fileOf(events), events);
 for (const [name, command] of Object.entries(commands)) {
-  // The long run goes first, so that the short one does not pay for compiling the code.
+  await command(fileOf(SMALL));
   const large = await cpuMs(() => command(fileOf(LARGE)));
-  const small = await cpuMs(() => command(fileOf(SMALL)));
+  // The mean of ten, so that both sides do the same work and pay for as much garbage.
+  let small = 0;
+  for (let run = 0; run < 10; run++) small += (await cpuMs(() => command(fileOf(SMALL)))) / 10;
   report(`${name}: records a second of CPU time`, (LARGE / large) * 1000);
   report(`${name}: CPU time for 10 times the records, as a multiple`, large / small, { atMost: 12 });
 }
