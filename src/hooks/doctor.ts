@@ -1,14 +1,12 @@
 /** `chainbrake doctor`: reads the hosts' settings, and runs the very command that they name. */
 import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { green, red, safeText } from "../cli/terminal.ts";
 import { field } from "../facts/fields.ts";
-import { readText } from "../files/read-text.ts";
 import { settingsFile, settingsFiles } from "./locations.ts";
 import { checkServerNames } from "./servers.ts";
-import { type Entry, EVENTS, isOurs, MAX_SETTINGS_BYTES, readSettings, type Settings } from "./settings.ts";
+import { type Entry, EVENTS, isOurs, readSettings, type Settings, settingsText } from "./settings.ts";
 import { HOSTS, type Host } from "./types.ts";
 
 const PROBE_TIMEOUT_MS = 30_000;
@@ -41,12 +39,10 @@ function gapIn(host: Host, settings: Settings): string | undefined {
   return `It is missing, narrowed or fails open for ${missing.join(", ")}. Run: chainbrake hook install ${host}`;
 }
 
-function switchedOff(host: Host, installedIn: string): string | undefined {
+export function switchedOff(host: Host, installedIn: string): string | undefined {
   if (host === "codex") {
     const configs = settingsFiles(host).map((file) => join(dirname(file), "config.toml"));
-    const off = configs
-      .filter(existsSync)
-      .find((file) => CODEX_HOOKS_OFF.test(readText(file, "INVALID_USAGE", MAX_SETTINGS_BYTES)));
+    const off = configs.find((file) => CODEX_HOOKS_OFF.test(settingsText(file)));
     return off && `${off} switches hooks off.`;
   }
   const managed = settingsFile(host, "managed");
@@ -64,6 +60,11 @@ function probe(command: string): string | undefined {
     const call = { tool_name: "Bash", tool_use_id, tool_input: { command: shell } };
     const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id, cwd: process.cwd(), ...call });
     const run = spawnSync(command, { shell: true, input, encoding: "utf8", timeout: PROBE_TIMEOUT_MS });
+    if (run.status === 2 && run.stdout === "") {
+      throw new Error(
+        `The hook failed to start. If Node or chainbrake has moved, install it again. ${run.stderr.trim()}`,
+      );
+    }
     if (run.status !== 0) throw new Error(`The hook failed: ${run.error?.message ?? run.stderr.trim()}`);
     return field(JSON.parse(run.stdout), "hookSpecificOutput.permissionDecisionReason");
   }

@@ -2,8 +2,9 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { safeText } from "../cli/terminal.ts";
+import { switchedOff } from "./doctor.ts";
 import { checkFlags, flagWords, type HookFlags, isUrl, shellWord, toPath, usageError } from "./flags.ts";
-import { programFile, type Scope, settingsFile } from "./locations.ts";
+import { lastingNode, programFile, type Scope, settingsFile } from "./locations.ts";
 import { hookPolicy } from "./policy.ts";
 import { readSettings, withHook, withoutHook, writeSettings } from "./settings.ts";
 import type { Host } from "./types.ts";
@@ -42,9 +43,13 @@ export async function install(host: Host, options: Target & HookFlags): Promise<
     throw usageError("The agent can read the settings. Give the password as PGPASSWORD.");
 
   const file = fileOf(host, options);
-  const command = [process.execPath, programFile(), "hook", host, ...flagWords(flags)].map(shellWord).join(" ");
+  const command = [lastingNode(process.execPath), programFile(), "hook", host, ...flagWords(flags)]
+    .map(shellWord)
+    .join(" ");
   writeSettings(file, withHook(host, readSettings(file), command), options.scope === "managed");
   console.log(`Installed the hook in ${safeText(file)}.\n${NEXT_STEP[host]}, then check it with: chainbrake doctor`);
+  const obstacle = switchedOff(host, file);
+  if (obstacle) console.error(`It will not run yet: ${safeText(obstacle)}`);
 }
 
 export function uninstall(host: Host, target: Target): void {

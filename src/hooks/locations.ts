@@ -26,5 +26,8 @@ export function settingsFile(host: Host, scope: Scope): string {
 
 export const settingsFiles = (host: Host): string[] => SCOPES.map((scope) => settingsFile(host, scope));
 
+/** Homebrew removes a version's own folder when it upgrades, and keeps a link to the present one. */
+export const lastingNode = (node: string): string => node.replace(/\/Cellar\/(node(?:@\d+)?)\/[^/]+\//, "/opt/$1/");
+
 /** The running `chainbrake`, behind any link that npm made to it. */
 export const programFile = (): string => realpathSync.native(process.argv[1] ?? "");

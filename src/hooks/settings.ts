@@ -7,7 +7,7 @@ import { HANDLED_EVENTS } from "./handle.ts";
 import { replaceFile } from "./own-files.ts";
 import type { Host } from "./types.ts";
 
-export const MAX_SETTINGS_BYTES = 4 << 20;
+const MAX_SETTINGS_BYTES = 4 << 20;
 /** Well past the hook's own deadline, so that its refusal always comes first. */
 const TIMEOUT_SECONDS = 30;
 
@@ -31,8 +31,11 @@ export interface Settings extends Fields {
 const isGroups = (value: unknown): boolean =>
   Array.isArray(value) && value.every((group) => Array.isArray(group?.hooks) && group.hooks.every(isFields));
 
+export const settingsText = (file: string): string =>
+  existsSync(file) ? readText(file, "INVALID_USAGE", MAX_SETTINGS_BYTES) : "";
+
 export function readSettings(file: string): Settings {
-  const text = existsSync(file) ? readText(file, "INVALID_USAGE", MAX_SETTINGS_BYTES) : "";
+  const text = settingsText(file);
   let settings: unknown;
   try {
     settings = JSON.parse(text.trim() || "{}");
@@ -48,7 +51,8 @@ export function readSettings(file: string): Settings {
 }
 
 export function writeSettings(file: string, settings: Settings, isShared: boolean): void {
-  const text = `${JSON.stringify(settings, null, 2)}\n`;
+  const indent = /^[ \t]+(?=")/m.exec(settingsText(file))?.[0] ?? 2;
+  const text = `${JSON.stringify(settings, null, indent)}\n`;
   try {
     // A link into a folder of dotfiles stays a link.
     if (existsSync(file)) replaceFile(realpathSync(file), text, statSync(file).mode);

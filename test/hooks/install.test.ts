@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { lastingNode } from "../../src/hooks/locations.ts";
 import { cli, ROOT } from "../support/cli.ts";
 import { makeHome } from "./support.ts";
 
@@ -33,6 +34,23 @@ test("install keeps what is there, can be repeated, and is undone by uninstall",
   ]);
   await run("hook uninstall claude-code");
   expect(read()).toEqual(THEIRS);
+});
+
+test.each(["\t", "    "])("install and uninstall keep an indent of %j", async (indent) => {
+  const text = `${JSON.stringify(THEIRS, null, indent)}\n`;
+  const { run, file } = machine(text);
+  await run("hook install claude-code");
+  await run("hook uninstall claude-code");
+  expect(readFileSync(file, "utf8")).toBe(text);
+});
+
+test("install says so when hooks are switched off", async () => {
+  const { run } = machine('{ "disableAllHooks": true }');
+  expect((await run("hook install claude-code")).stderr).toMatch(/will not run.*disableAllHooks/);
+});
+
+test("Homebrew's Node is named by the path that outlasts an upgrade", () => {
+  expect(lastingNode("/opt/homebrew/Cellar/node@24/24.1.0/bin/node")).toBe("/opt/homebrew/opt/node@24/bin/node");
 });
 
 test("settings that are a link stay one", async () => {
@@ -70,7 +88,7 @@ describe("doctor", () => {
   test.each([
     ["hooks are off", (text) => text.replace("{", '{ "disableAllHooks": true,'), /disableAllHooks/],
     ["the hook fails open", (text) => text.replaceAll('"block"', '"ignore"'), /fails open/],
-    ["the program has moved", (text) => text.replaceAll("dist/bin.js", "gone/bin.js"), /The hook failed/],
+    ["the program has moved", (text) => text.replaceAll("dist/bin.js", "gone/bin.js"), /has moved, install it again/],
   ])("fails when %s", async (_, change, cause) => {
     const { run, file } = machine();
     await run("hook install claude-code");
