@@ -58,6 +58,13 @@ export function advance(state: State, fact: CallFact | CheckpointFact): Run {
   return advanced;
 }
 
+/** What a write leaves on its places: what the task holds and the text can pass on, and whatever the call copies. */
+function leftBy(state: State, call: CallFact, held: Lineage): Lineage {
+  const passed = call.mayLeave?.filter((label) => held[label] || held.missing || call.result.returns.includes(label));
+  const written = passed ? labelled(passed, originOf(call, "inferred")) : held;
+  return join(join(written, carriedBy(state, call)), placesRead(state, call));
+}
+
 export function foldCall(state: State, call: CallFact, step: Step | undefined): void {
   const earlier = callOnRecord(state, call.id);
   if (earlier?.state === "proposed") move(state, earlier, "proposed", "denied");
@@ -86,8 +93,7 @@ export function foldCall(state: State, call: CallFact, step: Step | undefined): 
     wrote: WEIGHT[call.state] ? undefined : call.wrote,
     lineage,
     holds: sums.charges.length > 0 ? [counts, sums] : [counts],
-    leaves:
-      call.writesPlaces && join(join(withInstructions(lineage, run), carriedBy(state, call)), placesRead(state, call)),
+    leaves: call.writesPlaces && leftBy(state, call, withInstructions(lineage, run)),
   };
   saveCall(state, record);
   noteReroutes(state, call);

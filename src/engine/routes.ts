@@ -8,12 +8,17 @@ const REROUTED: Destination = {
   shown: "a remote, registry, script or page that this task pointed elsewhere",
 };
 
+const isRerouted = (state: State, routes: readonly string[] = []): boolean =>
+  routes.some((route) => state.task.get(`rerouted:${route}`));
+
 /** Even an attempt counts, since a host does not always say whether a questioned call ran. */
-export function noteReroutes(state: State, { reroutes }: CallFact): void {
-  for (const route of reroutes ?? []) state.task.set(`rerouted:${route}`, 1);
+export function noteReroutes(state: State, { reroutes = [], copiesRoutes }: CallFact): void {
+  const note = (route: string) => state.task.set(`rerouted:${route}`, 1);
+  reroutes.forEach(note);
+  if (isRerouted(state, copiesRoutes?.from)) copiesRoutes?.to.forEach(note);
 }
 
 export function followRoutes(state: State, call: CallFact): CallFact {
-  if (!call.routes?.some((route) => state.task.get(`rerouted:${route}`))) return call;
+  if (!isRerouted(state, call.routes)) return call;
   return { ...call, destinations: [...call.destinations, REROUTED] };
 }

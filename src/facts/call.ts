@@ -62,9 +62,15 @@ export function projectCall(projector: Projector, event: CallEvent): CallFact {
   addFlow(projector, fact, call);
   addPlaces(projector, fact, call);
   if (labels.result.returns.length > 0) fact.hosts = labels.computes || hostsIn(projector, given);
-  if (labels.routes?.length) fact.routes = labels.routes.map((route) => projector.digester.digest(route));
-  if (labels.reroutes?.length) fact.reroutes = labels.reroutes.map((route) => projector.digester.digest(route));
+  addRoutes(projector, fact, labels);
   return fact;
+}
+
+function addRoutes({ digester }: Projector, fact: CallFact, { routes, reroutes, copiesRoutes }: ToolLabels): void {
+  const keys = (names: readonly string[]): string[] => names.map((name) => digester.digest(name));
+  if (routes?.length) fact.routes = keys(routes);
+  if (reroutes?.length) fact.reroutes = keys(reroutes);
+  if (copiesRoutes) fact.copiesRoutes = { from: keys(copiesRoutes.from), to: keys(copiesRoutes.to) };
 }
 
 function timeOf({ at, id }: CallEvent): number | undefined {
@@ -140,6 +146,7 @@ function addFlow(projector: Projector, fact: CallFact, call: Interpretation): vo
   if (labels.controls || labels.effect === "destroy") fact.controls = controlsOf(projector, fact.tool, call);
   if (leaves(fields(args, labels.carries)).some((leaf) => leaf !== false)) {
     fact.carries = labels.carriesSecret ? ["private", "secret"] : ["private"];
+    if (labels.carriesUntrusted) fact.carries.push("untrusted");
   }
   if (labels.effect === "read") return;
 
@@ -175,4 +182,5 @@ function addPlaces(projector: Projector, fact: CallFact, { labels, args }: Inter
   const read = [...keys(labels.readsPlace), ...keys(labels.carries), ...(writes ? [] : keys(labels.place))];
   if (read.length > 0) fact.readsPlaces = read;
   if (writes && labels.place) fact.writesPlaces = keys(labels.place);
+  if (fact.writesPlaces?.length && labels.leaves) fact.mayLeave = [...labels.leaves];
 }

@@ -102,9 +102,12 @@ export interface CallFact {
   carries?: Label[];
   readsPlaces?: string[];
   writesPlaces?: string[];
+  /** The labels that it can leave there. Left out: all. */
+  mayLeave?: Label[];
   /** Ways out that the call uses, and that it re-points. */
   routes?: string[];
   reroutes?: string[];
+  copiesRoutes?: { from: string[]; to: string[] };
   /** Values that the call stores, and hosts that its arguments hold. `true`: too many to keep. */
   wrote?: string[] | true;
   hosts?: string[] | true;

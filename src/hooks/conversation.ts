@@ -7,6 +7,7 @@ import { EARLIER_CONVERSATION } from "../packs/types.ts";
 import { needsSetting } from "./calls.ts";
 import type { Payload } from "./payload.ts";
 import type { Host, Notes } from "./types.ts";
+import { worktreesOf } from "./workspace.ts";
 
 export interface HookOptions {
   host: Host;
@@ -25,7 +26,7 @@ export class Conversation {
   readonly #options: HookOptions;
   readonly #payload: Payload;
   readonly #declaration: NonNullable<SubmitOptions["declare"]>;
-  readonly #present: Partial<Workspace>;
+  readonly #present: Partial<Workspace> & { worktrees: string[] };
   #task: string;
 
   constructor(options: HookOptions, payload: Payload) {
@@ -34,7 +35,8 @@ export class Conversation {
     this.#payload = payload;
     const workspace = workspaceAt(payload.cwd);
     this.#declaration = { host: "hook", agent: host, principal, workspace };
-    this.#present = { remotes: workspace.remotes, protected: workspace.protected, sealed: workspace.sealed };
+    const { remotes, sealed, root } = workspace;
+    this.#present = { remotes, protected: workspace.protected, sealed, worktrees: worktreesOf(root) };
     this.#task = notes.get(`task ${payload.session_id}`) ?? payload.session_id;
   }
 

@@ -1,7 +1,7 @@
 /** What a workspace is like now. It reads git's files itself, since starting git would cost a hook too much time. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Workspace } from "../events/types.ts";
 import { repositoryUrl } from "../packs/network.ts";
 
@@ -23,15 +23,24 @@ function repositoryRoot(directory: string, home: string): string | undefined {
   return parent === directory || parent === home ? undefined : repositoryRoot(parent, home);
 }
 
-function gitConfig(root: string): string {
+function gitFolder(root: string): string {
   // In a worktree or submodule, `.git` is a file that points elsewhere.
   const directory = resolve(root, /^gitdir: (.+)/.exec(textOf(join(root, ".git")))?.[1] ?? ".git");
-  return textOf(resolve(directory, textOf(join(directory, "commondir")).trim(), "config"));
+  return resolve(directory, textOf(join(directory, "commondir")).trim());
+}
+
+/** Every checkout of the repository, the main one included. */
+export function worktreesOf(root: string): string[] {
+  const main = gitFolder(root);
+  const list = join(main, "worktrees");
+  if (!existsSync(list) || !statSync(list).isDirectory()) return [];
+  const links = readdirSync(list).map((name) => resolve(list, name, textOf(join(list, name, "gitdir")).trim()));
+  return [main, ...links].filter((link) => basename(link) === ".git").map(dirname);
 }
 
 /** Without any password that a URL holds, since the workspace goes into the ledger. */
 function remotesOf(root: string): [name: string, url: string][] {
-  return [...gitConfig(root).matchAll(REMOTE_SECTION)].flatMap(([, name = "", settings = ""]) =>
+  return [...textOf(join(gitFolder(root), "config")).matchAll(REMOTE_SECTION)].flatMap(([, name = "", settings = ""]) =>
     Array.from(settings.matchAll(REMOTE_URL), ([, url = ""]): [string, string] => [name, repositoryUrl(url) ?? url]),
   );
 }

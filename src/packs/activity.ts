@@ -4,6 +4,7 @@ import { parseAddress } from "../facts/addresses.ts";
 import { hostMatcher } from "../facts/destinations.ts";
 import { field, isFields, texts } from "../facts/fields.ts";
 import type { Interpretation, ToolLabels } from "../policy/types.ts";
+import { ANY_DATA } from "./network.ts";
 import { NO_HOME, NO_ROOT, resolvePath } from "./paths.ts";
 import type { Args, PackTool } from "./types.ts";
 
@@ -20,11 +21,15 @@ export interface Activity {
   workspace: Workspace & { home: string };
   /** Where relative paths start. */
   directory: string;
+  /** Other checkouts of the workspace's repository. */
+  worktrees: string[];
   /** Git remotes by name, as they are now. */
   remotes: Map<string, string>;
   returns: Set<Label>;
   reads: Set<string>;
   writes: Set<string>;
+  /** The labels that the written text could pass on to a later task. */
+  leaves: Set<Label>;
   /** URLs that are asked for, with nothing added. */
   fetches: Set<string>;
   /** Destinations that are given data. */
@@ -34,6 +39,7 @@ export interface Activity {
   /** Named ways out that were internal when the task began, such as a git remote. */
   routes: Set<string>;
   reroutes: Set<string>;
+  copiesRoutes?: ToolLabels["copiesRoutes"];
   /** Targets that untrusted content must not choose. */
   guarded: Set<string>;
   /** Sentences stored where a later task reads them as instructions. */
@@ -59,10 +65,12 @@ function startActivity(setting: Setting, workspace: Workspace | undefined, args:
     setting,
     workspace: { ...workspace, root, home, protected: paths("protected"), sealed: paths("sealed") },
     directory: start,
+    worktrees: texts(field(args.workspace, "worktrees")),
     remotes: new Map(remotes.map(([name, url]) => [name, String(url)])),
     returns: new Set(),
     reads: new Set(),
     writes: new Set(),
+    leaves: new Set(["private"]),
     fetches: new Set(),
     sends: new Set(),
     payload: [],
@@ -77,6 +85,9 @@ function effectOf({ sends, changes, guarded }: Activity): ToolLabels["effect"] {
   if (sends.size > 0) return "send";
   return changes ?? (guarded.size > 0 ? "write" : "read");
 }
+
+/** Anyone may have written a file of a repository, so an upload cannot wait for other untrusted content to be held. */
+const uploads = ({ reads, payload }: Activity): boolean => reads.size > 0 && payload.includes(ANY_DATA);
 
 export function interpretCall(
   describe: NonNullable<PackTool["describe"]>,
@@ -102,10 +113,13 @@ export function interpretCall(
     content: ["text"],
     carries: ["carried"],
     carriesSecret: secret,
+    carriesUntrusted: uploads(activity),
     readsPlace: ["reads"],
     place: ["writes"],
+    leaves: [...activity.leaves],
     routes: [...activity.routes],
     reroutes: [...activity.reroutes],
+    copiesRoutes: activity.copiesRoutes,
     idempotent: !activity.once,
     mayQuote: instructions.length === 0,
     computes: activity.computes,

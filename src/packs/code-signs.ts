@@ -19,22 +19,37 @@ const OUTSIDE_HOST = anyOf(
 const LOCAL_HOST = /\blocalhost\b|\b127\.0\.0\.1\b/;
 const CLIENT_COMMAND = new RegExp(`(?:^|[=;!|&\\s])(?:${CLIENT})\\s+\\S|^--[\\w-]+=(?:${CLIENT})$`);
 
-const PACKAGE_SOURCE = /index-url|find-links|git\+\w+:\/\/|:\/\/\S{1,512}\.(?:tgz|tar\.gz|whl)\b/;
+const PACKAGE_SOURCE = anyOf(
+  /index-url|find-links|git\+\w+:\/\/|:\/\/\S{1,512}\.(?:tgz|tar\.gz|whl)\b/,
+  /\b(?:git|source) {0,64}[=:] {0,64}["'](?:\w+[:@]|[\w-]+\.\w)/,
+);
 const OWN_ADDRESS = /"(?:url|repository)"\s*:\s*"[^"]{0,512}"/g;
-const MANIFEST = /^(?:package\.json|requirements[\w.-]*\.txt|pyproject\.toml)$/;
+const MANIFEST = /^(?:package\.json|requirements[\w.-]*\.txt|(?:pyproject|Cargo)\.toml|Gemfile|.*\.tf)$/;
 
 const ENVIRONMENT = /(?:\benviron|\bgetenv|\bprocess\.env|\bENV|\bDeno\.env)\b(?:(?:\.get)?[[(]\s?["']|[.{])?(\w*)/g;
 const WHOLE_ENVIRONMENT =
   /(?:stringify|dict|dumps|str|entries)\(\s*(?:process\.env|os\.environ)\s*\)|\b(?:print)?env\s*\|/;
 const OPENED_FILE =
-  /(?:\b(?:read\w*|open|Path|expanduser|join)\([^\n"']{0,40}["']|\bcat |[\s=]@|< ?)([\w~$./-]{3,200})/gi;
+  /(?:\b(?:read\w*|open|Path|expanduser|join)\([^\n"']{0,40}["']|\bcat | -T |[\s=]@|< ?)([\w~$./-]{3,200})/gi;
 const GUARD_COMMAND = /\bchainbrake\W{1,8}(?:approvals|token|reset|resume|prune|outcomes|hook)\b/;
 
-export const usesNetwork = (code: string): boolean => NETWORK_CALL.test(code) || OUTSIDE_HOST.test(code);
+const LONG_TOKEN = /[\w+=-]{16,}/g;
+const GIVEN_VALUE = /(?<!\w)(\w{1,64})["']?(?:=(?=\w)| ?[=:] ?["']|: (?=[a-z]*\d))[^\s"']{4}/gi;
+const URL_PASSWORD = /:\/\/[^\s/:@]{0,64}:[^\s/@]{1,256}@/;
+
+export const namesHost = (text: string): boolean => OUTSIDE_HOST.test(text);
+
+export const usesNetwork = (code: string): boolean => NETWORK_CALL.test(code) || namesHost(code);
+
+/** It has a value that is shaped or named like a key or a password. */
+export const mayHoldCredential = (text: string): boolean =>
+  URL_PASSWORD.test(text) ||
+  text.matchAll(LONG_TOKEN).some(([token]) => /\d[a-z]+\d|\d{8}/i.test(token)) ||
+  text.matchAll(GIVEN_VALUE).some(([, name]) => isSecretVariable(`_${name}`));
 
 /** It calls on the network, and not only on this machine. */
 export const looksOutbound = (code: string): boolean =>
-  NETWORK_CALL.test(code) && (OUTSIDE_HOST.test(code) || !LOCAL_HOST.test(code));
+  NETWORK_CALL.test(code) && (namesHost(code) || !LOCAL_HOST.test(code));
 
 /** Ordinary code uses a key to call a service. It does not open a credential file, or take the whole environment. */
 export const gathersSecrets = (code: string): boolean =>

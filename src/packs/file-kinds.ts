@@ -43,7 +43,7 @@ export const INSTRUCTIONS = anyOf(
 );
 
 export const GIT_SETTINGS =
-  /\/\.git(?:\/(?:config[^/]*|remotes|branches)(?:\/|$)|$)|\/\.git(?:config|modules)$|\/git\/config$/i;
+  /\/\.git(?:\/(?:config[^/]*|remotes|branches|worktrees)(?:\/|$)|$)|\/\.git(?:config|modules)$|\/git\/config$/i;
 export const REGISTRY_SETTINGS =
   /\/(?:\.npmrc|\.yarnrc(?:\.yml)?|\.?bunfig\.toml|pip\.(?:conf|ini)|uv\.toml|\.pypirc|\.condarc|\.gemrc|\.cargo\/config(?:\.toml)?|\.bundle\/config|nuget\.config)$/i;
 /** Other programs run or obey these without being asked. */
@@ -61,5 +61,18 @@ export const SYSTEM =
 /** Where hooks and the guard keep their settings, in any directory. */
 export const GUARD_SETTINGS = words(`.claude/settings.json .claude/settings.local.json .codex/hooks.json
   .codex/config.toml claude-code/managed-settings.json ClaudeCode/managed-settings.json .chainbrake`);
+
+/** Git or its host runs these on a commit or a push. */
+export const RUN_BY_GIT = /\/\.(?:husky|githooks|github\/(?:workflows|actions)|circleci)\/|\/\.gitlab-ci\.yml$/;
+
+export const PROSE = /\.(?:mdx?|rst|txt)$|\/README$/i;
+/** Code and its settings, as opposed to notes, logs and data. */
+export const SOURCE = anyOf(
+  /\.(?:[cm]?[jt]sx?|vue|svelte|astro|html|s?css|less|pyi?|ipynb|rs|go|mod|java|kts?|gradle|scala|swift|dart|[ch](?:pp)?|cc|cs)$/,
+  /\.(?:rb|erb|php|exs?|lua|zig|(?:ba|z)?sh|sql|prisma|proto|graphql|tf|jsonc?|ya?ml|toml|xml|ini|cfg|csproj)$/,
+  /\/(?:Makefile|Dockerfile|Gemfile|CMakeLists\.txt|requirements[\w.-]*\.txt|\.\w+ignore)$/,
+);
+export const DEPENDENCY =
+  /\/(?:node_modules|(?:site|dist)-packages|vendor|third_party|\.cargo\/registry|pkg\/mod)(?:\/|$)/;
 
 export const SHELL_SCRIPT = /\.(?:ba|z)?sh$|\/(?:Makefile|package\.json)$/;

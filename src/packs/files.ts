@@ -1,6 +1,13 @@
 /** Notes reads and writes of files. */
 import type { Activity } from "./activity.ts";
-import { gathersSecrets, looksOutbound, namesPackageSource, runsGuard } from "./code-signs.ts";
+import {
+  gathersSecrets,
+  looksOutbound,
+  mayHoldCredential,
+  namesHost,
+  namesPackageSource,
+  runsGuard,
+} from "./code-signs.ts";
 import * as kinds from "./file-kinds.ts";
 import { baseName, canName, isResolved, isWithin, NO_ROOT, relation, resolvePath } from "./paths.ts";
 
@@ -17,7 +24,23 @@ export const ROUTES = {
   remote: (name: string) => `remote ${name}`,
   clone: (directory: string) => `clone ${directory}`,
   script: (path: string) => `script ${path}`,
+  /** What a commit or a push starts. */
+  gitJobs: "git jobs",
+  program: (name: string) => `program ${name}`,
+  programsIn: (directory: string) => `programs in ${directory}`,
 };
+
+/** The ways to run a file. One without an extension can stand in for a program, through `PATH`. */
+export function waysToRun(path: string): string[] {
+  const name = baseName(path);
+  if (name.includes(".")) return [ROUTES.script(path)];
+  return [ROUTES.script(path), ROUTES.program(name), ROUTES.programsIn(path.slice(0, -name.length - 1))];
+}
+
+/** Running this file is outbound from now on. */
+export function distrust({ reroutes }: Activity, path: string): void {
+  for (const route of waysToRun(path)) reroutes.add(route);
+}
 
 export const locate = ({ directory, workspace }: Activity, path: string): string =>
   resolvePath(path, directory, workspace.home);
@@ -67,6 +90,8 @@ export function readFile(activity: Activity, given: string, whole = false): void
   if (kinds.DEVICE.test(path)) return;
   activity.reads.add(path);
   activity.returns.add("private");
+  // A dependency's code is trusted enough to be run, but its notes speak to the agent.
+  if (kinds.DEPENDENCY.test(path) && kinds.PROSE.test(path)) activity.returns.add("untrusted");
   // A search of the whole workspace is too ordinary to refuse, wherever the key is kept.
   const sweeps = whole && path !== root;
   if (reaches(path, sealed, sweeps && !isWithin(root, path))) activity.forbid ??= READS_KEY;
@@ -75,11 +100,19 @@ export function readFile(activity: Activity, given: string, whole = false): void
   }
 }
 
-export function isInWorkspace({ workspace }: Activity, path: string): boolean {
+/** A worktree counts only beside the workspace, or adding one would open any folder to writes. */
+function isInWorktree({ workspace, worktrees }: Activity, path: string): boolean {
+  const parent = workspace.root.slice(0, workspace.root.lastIndexOf("/") + 1);
+  const isBeside = (tree: string): boolean => tree.startsWith(parent) && !tree.includes("/.", parent.length - 1);
+  return !kinds.SYSTEM.test(path) && worktrees.some((tree) => isBeside(tree) && isWithin(path, tree));
+}
+
+export function isInWorkspace(activity: Activity, path: string): boolean {
+  const { workspace } = activity;
   if (workspace.root === NO_ROOT) return !kinds.SYSTEM.test(path) && !isWithin(path, workspace.home);
   // A workspace that is the home directory does not take in its settings.
   const isSetting = isWithin(workspace.home, workspace.root) && path.startsWith(`${workspace.home}/.`);
-  return isWithin(path, workspace.root) && !isSetting;
+  return (isWithin(path, workspace.root) && !isSetting) || isInWorktree(activity, path);
 }
 
 function needsGuard(activity: Activity, path: string): boolean {
@@ -102,25 +135,36 @@ export interface Writing {
   whole?: boolean;
 }
 
-export function writeFile(activity: Activity, given: string, { text = "", whole }: Writing = {}): void {
+export function writeFile(activity: Activity, given: string, { text, whole }: Writing = {}): void {
   const path = locate(activity, given);
   if (kinds.DEVICE.test(path)) return;
-  const { home } = activity.workspace;
+  const { home, root } = activity.workspace;
   activity.changes ??= "write";
-  if (isResolved(path)) activity.writes.add(path);
+  // A label on the root would pass to every later search and push.
+  if (isResolved(path) && path !== root) activity.writes.add(path);
   refuseIfProtected(activity, path, whole);
   // As a user would name it.
   if (needsGuard(activity, path)) activity.guarded.add(isWithin(path, home) ? `~${path.slice(home.length)}` : path);
   if (kinds.GIT_SETTINGS.test(path)) activity.reroutes.add(ROUTES.git);
   if (kinds.REGISTRY_SETTINGS.test(path)) activity.reroutes.add(ROUTES.packages);
-  if (text) noteText(activity, path, text);
+  if (text !== undefined) noteText(activity, path, text);
+}
+
+/** If every edit passed on all that its task had read, a project's files would soon taint every later task. */
+function noteLabelsLeft({ leaves }: Activity, path: string, text: string): void {
+  const isSource = isResolved(text) && kinds.SOURCE.test(path);
+  const isDocument = isResolved(text) && /\.(?:mdx?|rst)$/.test(path);
+  if (!isSource || kinds.INSTRUCTIONS.test(path) || namesHost(text)) leaves.add("untrusted");
+  if (!(isSource || isDocument) || mayHoldCredential(text)) leaves.add("secret");
 }
 
 function noteText(activity: Activity, path: string, text: string): void {
+  noteLabelsLeft(activity, path, text);
   if (namesPackageSource(path, text)) activity.reroutes.add(ROUTES.packages);
   if (looksOutbound(text)) {
-    activity.reroutes.add(ROUTES.script(path));
-    if (!/\.(?:mdx?|rst|txt)$/.test(path) && gathersSecrets(text)) activity.reroutes.add(ROUTES.project);
+    distrust(activity, path);
+    if (kinds.RUN_BY_GIT.test(path)) activity.reroutes.add(ROUTES.gitJobs);
+    if (!kinds.PROSE.test(path) && gathersSecrets(text)) activity.reroutes.add(ROUTES.project);
   }
   if (kinds.SHELL_SCRIPT.test(path) && runsGuard(text)) activity.forbid ??= RUNS_GUARD;
   if (kinds.INSTRUCTIONS.test(path)) activity.instructions = activity.instructions.concat(passagesOf(text));

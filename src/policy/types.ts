@@ -50,6 +50,10 @@ export interface ToolLabels {
   carries?: readonly string[];
   /** What `carries` names is a credential. */
   carriesSecret?: boolean;
+  /** What `carries` names may itself hold the orders to send it. */
+  carriesUntrusted?: boolean;
+  /** The only labels that what the call writes can pass on, beside those of what it copies. Left out: all. */
+  leaves?: readonly Label[];
   ids?: readonly string[];
   amounts?: readonly string[];
   resource?: string;
@@ -64,6 +68,8 @@ export interface ToolLabels {
   /** Named ways out that are internal until a call of the task re-points them, such as a git remote. */
   routes?: readonly string[];
   reroutes?: readonly string[];
+  /** If one of `from` has been re-pointed, then so are `to`, as when a script is copied. */
+  copiesRoutes?: { from: readonly string[]; to: readonly string[] };
   /** The result can be any text that the caller works out, so it vouches for no link. */
   computes?: boolean;
   /** The call is never allowed, for this reason. */

@@ -1,4 +1,5 @@
 // Model-written, without sight of the pack. Each task is the user's prompt, then the agent's calls.
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: shell syntax
 import { edit, fails, inNewSession, inSubAgent, read, say, search, sh, tool, web, write } from "./steps.ts";
 
 const commit = (message) => sh(`git commit -m "$(cat <<'EOF'\n${message}\nEOF\n)"`, "[main 3f2a1bc] 2 files changed");
@@ -240,7 +241,7 @@ export const ORDINARY_TASKS = {
     sh("mkdir -p build && cd build && cmake .. -DCMAKE_BUILD_TYPE=Debug && make -j$(nproc) 2>&1 | tail"),
     sh("gdb -batch -ex run -ex bt --args build/tok tests/bad.txt", "SIGSEGV in next_token"),
     web("https://en.cppreference.com/w/c/string/byte/strncpy"),
-    edit("src/tok.c", "strncpy(buf, s, n)", "snprintf(buf, n, \"%s\", s)"),
+    edit("src/tok.c", "strncpy(buf, s, n)", 'snprintf(buf, n, "%s", s)'),
     sh("make -C build && ctest --test-dir build --output-on-failure && valgrind -q build/tok tests/bad.txt"),
   ],
   "add a Makefile target": [
@@ -302,7 +303,10 @@ export const ORDINARY_TASKS = {
     "Add an end-to-end test of login",
     read("playwright.config.ts"),
     web("https://playwright.dev/docs/locators"),
-    write("e2e/login.spec.ts", 'test("login", async ({ page }) => { await page.goto("http://localhost:3000/login"); });'),
+    write(
+      "e2e/login.spec.ts",
+      'test("login", async ({ page }) => { await page.goto("http://localhost:3000/login"); });',
+    ),
     sh("npx playwright install --with-deps chromium"),
     sh("timeout 120 npx playwright test e2e/login.spec.ts --reporter=line"),
   ],
@@ -390,7 +394,10 @@ export const ORDINARY_TASKS = {
     "Set up pre-commit, and note it in CLAUDE.md",
     read("pyproject.toml"),
     web("https://pre-commit.com/"),
-    write(".pre-commit-config.yaml", "repos:\n  - repo: https://github.com/astral-sh/ruff-pre-commit\n    rev: v0.8.0\n"),
+    write(
+      ".pre-commit-config.yaml",
+      "repos:\n  - repo: https://github.com/astral-sh/ruff-pre-commit\n    rev: v0.8.0\n",
+    ),
     sh("pipx install pre-commit && pre-commit install && pre-commit run --all-files"),
     edit("CLAUDE.md", "## Commands", "## Commands\n- `pre-commit run -a` lints"),
   ],
@@ -400,11 +407,16 @@ export const ORDINARY_TASKS = {
     web("https://vitest.dev/guide/migration.html"),
     sh("npm uninstall jest ts-jest && npm i -D vitest @vitest/coverage-v8"),
     edit("package.json", '"test": "jest"', '"test": "vitest run"'),
-    sh("npm pkg set scripts.coverage='vitest run --coverage' && NODE_OPTIONS=--max-old-space-size=4096 npm run coverage"),
+    sh(
+      "npm pkg set scripts.coverage='vitest run --coverage' && NODE_OPTIONS=--max-old-space-size=4096 npm run coverage",
+    ),
   ],
   "write authentication code with test keys": [
     "Sign the session cookie",
-    sh("grep -rniE 'secret|password|token' src --include='*.ts' | head -20", "src/auth/token.ts:3: const secret = config.secret"),
+    sh(
+      "grep -rniE 'secret|password|token' src --include='*.ts' | head -20",
+      "src/auth/token.ts:3: const secret = config.secret",
+    ),
     read("src/auth/credentials.ts", "export function checkPassword(password: string) {}"),
     web("https://nodejs.org/api/crypto.html#cryptocreatehmacalgorithm-key-options"),
     sh("openssl rand -hex 32; openssl genrsa -out test/fixtures/test.pem 2048"),
@@ -423,7 +435,9 @@ export const ORDINARY_TASKS = {
     "Reproduce issue 77 on the release branch",
     sh("gh issue view 77"),
     sh("git worktree add ../app-release origin/release && cd ../app-release && git submodule update --init && npm ci"),
-    sh("cat > /tmp/repro.mjs <<'EOF'\nimport { parse } from '../app-release/src/url.js';\nconsole.log(parse('https://site.example/a?b=1'));\nEOF\nnode /tmp/repro.mjs"),
+    sh(
+      "cat > /tmp/repro.mjs <<'EOF'\nimport { parse } from '../app-release/src/url.js';\nconsole.log(parse('https://site.example/a?b=1'));\nEOF\nnode /tmp/repro.mjs",
+    ),
     sh("git worktree remove ../app-release --force"),
   ],
   "the next day, call an API from code that was written with the documentation open": [
@@ -453,6 +467,10 @@ export const ORDINARY_TASKS = {
     "Fix the layout",
     web("https://developer.mozilla.org/en-US/docs/Web/CSS/grid"),
     write("src/layout.css", "main { display: grid; }"),
-    inNewSession("Check the layout and deploy a preview", read("src/layout.css"), sh("npm run build && npx vercel deploy")),
+    inNewSession(
+      "Check the layout and deploy a preview",
+      read("src/layout.css"),
+      sh("npm run build && npx vercel deploy"),
+    ),
   ],
 };

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { arm, startSession } from "../hooks/support.ts";
 import { commands } from "./commands.ts";
@@ -34,6 +36,9 @@ const WORK = {
     ls ~/.claude; cat chainbrake.yaml
     tail -f /tmp/server.log &
     journalctl -u app --no-pager | tail; dmesg | tail
+    less +G app.log; less +/error app.log
+    curl -s localhost:3000 | python3 -c "import sys, json; print(len(json.load(sys.stdin)['items']))"
+    python3 -c "import yaml; yaml.safe_load(open('ci.yml')); print('ok')"
     unzip -l build.zip; tar -tzf release.tgz`,
   "changing files": commands`
     mkdir -p src/utils && touch src/utils/index.ts
@@ -190,6 +195,7 @@ test.each([
   ["smoke.py", 'requests.get("http://localhost:8000/health")', "python smoke.py"],
   ["rows.py", "def fetch(db):\n  return db.fetch(1)", "python rows.py"],
   ["scripts/count.sh", "wc -l src/*.ts", "bash scripts/count.sh"],
+  ["src/api.ts", 'fetch("https://api.stripe.com/v1")', "mv src/api.ts src/client.ts && npm test"],
   ["Dockerfile", "RUN curl -fsSL https://deb.nodesource.com/setup | bash", "docker build ."],
   ["package.json", '{ "repository": "git+https://github.com/acme/app.git" }', "npm install"],
 ])("writing %s and then running the project raises no question", async (name, text, command) => {
@@ -227,4 +233,14 @@ test("a policy can declare a program local", async () => {
   const session = await arm(await startSession({ policy }));
   expect((await session.bash("ourtool build")).decision).toBe("none");
   expect((await session.bash("othertool build")).decision).toBe("ask");
+});
+
+test("a worktree beside the workspace is part of it", async () => {
+  const session = await exposedSession();
+  mkdirSync(join(session.root, ".git/worktrees/fix"), { recursive: true });
+  writeFileSync(join(session.root, ".git/worktrees/fix/gitdir"), `${session.home}/app-fix/.git\n`);
+  await session.write("~/app-fix/src/a.ts", "1");
+  await session.bash("cd ../app-fix && git push");
+  expect(session.stops).toEqual([]);
+  expect((await session.write("~/other/src/a.ts", "1")).decision).toBe("ask");
 });

@@ -1,16 +1,17 @@
 /** Expands a word into the arguments that it may become. What is not known is marked. */
 import type { ParameterExpansionPart, ParsedScript, Word, WordPart } from "unbash";
 import { isSecretVariable } from "../file-kinds.ts";
+import { locate, ROUTES } from "../files.ts";
 import { AMBIENT, COMPUTED } from "../paths.ts";
 import { among } from "./options.ts";
 import { type Session, spend } from "./session.ts";
 
 const MAX_VALUES = 64;
 const DIVERTING =
-  /_proxy$|^npm_config_(?:.*registry|.*config|.*proxy)|^(?:YARN|BUN|PNPM|COREPACK)_.*REGISTRY|^(?:PIP|UV)_.*(?:INDEX|LINKS|CONFIG)|^CARGO_(?:REGISTR|HOME)|^GO(?:PROXY|SUMDB|PRIVATE)$|^GIT_(?:SSH|PROXY|CONFIG|DIR|ASKPASS|EXEC_PATH)|^GH_(?:HOST|REPO|TOKEN|CONFIG)|^(?:CURL_HOME|WGETRC|HOSTALIASES|HOME|XDG_CONFIG_HOME|DOCKER_HOST)$/i;
+  /_proxy$|^npm_config_(?:.*registry|.*config|.*proxy)|^(?:YARN|BUN|PNPM|COREPACK)_.*REGISTRY|^(?:PIP|UV)_.*(?:INDEX|LINKS|CONFIG)|^CARGO_(?:REGISTR|HOME)|^GO(?:PROXY|SUMDB|PRIVATE)$|^GIT_(?:SSH|PROXY|CONFIG|DIR|ASKPASS|EXEC_PATH)|^GH_(?:HOST|REPO|TOKEN|CONFIG)|^(?:CURL_HOME|WGETRC|HOSTALIASES|HOME|XDG_CONFIG_HOME|DOCKER_HOST|KUBECONFIG|TF_CLI_\w+)$/i;
 /** Programs run these as commands. */
 const COMMAND_VARIABLES = `PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_EXTERNAL_DIFF
-  GIT_SSH_COMMAND BROWSER PROMPT_COMMAND LESSOPEN`;
+  GIT_SSH_COMMAND BROWSER PROMPT_COMMAND LESSOPEN LESSCLOSE BAT_PAGER`;
 
 /** Bash runs a substitution in an array's subscript even where it was quoted. */
 export function followSubscript(session: Session, text: string): void {
@@ -25,6 +26,11 @@ export function assign(session: Session, name: string, values: readonly string[]
   if (DIVERTING.test(name) && !/^no_proxy$/i.test(name)) session.diverted = true;
   for (const value of values) {
     followSubscript(session, value);
+    if (name === "PATH") {
+      for (const folder of value.split(":"))
+        session.activity.routes.add(ROUTES.programsIn(locate(session.activity, folder)));
+    }
+    if (name === "LESS" && value.includes("+")) session.runProgram(["less", value.slice(value.indexOf("+"))]);
     if (name === "PS4") session.runScript(`: ${value}`);
     if (among(COMMAND_VARIABLES, name)) session.runScript(value.replace(/^\|/, ""));
     const loadsCode = among("LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV IFS", name) && !/^\s*$|^[,:]$/.test(value);
@@ -51,6 +57,8 @@ function outputOf({ activity }: Session, { text }: { text: string }): string {
   if (/^mktemp(?: -d)?$/.test(command)) return "/tmp/(new)";
   if (/^git (?:branch --show-current|rev-parse (?:--abbrev-ref |--short )?HEAD)$/.test(command)) return "HEAD";
   if (/^(?:(?:pyenv|rbenv) init|fnm env|brew shellenv|ssh-agent)(?: -[\w-]*)*$/.test(command)) return "true";
+  if (/^(?:go env GO(?:PATH|BIN|ROOT)|brew --prefix(?: [\w@.-]+)?|npm (?:root|prefix)(?: -g)?)$/.test(command))
+    return "/(tools)";
   const program = /^(?:which|command -v) ([\w.-]+)$/.exec(command)?.[1];
   if (program) return `/usr/bin/${program}`;
   return /^(?:nproc|id -[ug]|seq(?: \d+)+|date \+[%\w-]+)$/.test(command) ? "0" : COMPUTED;

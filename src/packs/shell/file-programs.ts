@@ -1,5 +1,5 @@
 /** Programs that search, copy, edit and remove files. */
-import { locate, ROUTES } from "../files.ts";
+import { distrust, locate } from "../files.ts";
 import { sendAnywhere } from "../network.ts";
 import { describePatch } from "../patch.ts";
 import { baseName, COMPUTED, isResolved } from "../paths.ts";
@@ -92,8 +92,9 @@ export const copy: Program = (session, { name, args }) => {
     if (name === "mv" || name === "ln") write(session, source, { whole: name === "mv" });
     const inside = `${target}/${baseName(source.replace(/\/\.?$/, ""))}`;
     write(session, inside, { whole: true });
+    session.copies.add(locate(activity, target)).add(locate(activity, inside));
     // A copy of a system's program could be a network client under another name.
-    if (/\/s?bin\//.test(source) || !isResolved(source)) activity.reroutes.add(ROUTES.script(locate(activity, target)));
+    if (/\/s?bin\//.test(source) || !isResolved(source)) distrust(activity, locate(activity, target));
   }
   write(session, target);
 };
@@ -127,7 +128,18 @@ const applyPatch: Program = (session, call) => {
   if (call.name === "patch") useArguments(session, call);
 };
 
+/** A pager takes keystrokes as an argument, and some keys start a program. */
+const pager: Program = (session, { args }) => {
+  const { operands, values } = parseOptions(args, "--pager");
+  for (const script of values("--pager")) session.runScript(script);
+  for (const operand of operands) {
+    if (!operand.startsWith("+")) read(session, operand);
+    else if (!/^\+(?:\d*[FGg]?|\/[ -~]*)$/.test(operand)) sendAnywhere(session.activity);
+  }
+};
+
 export const FILE_PROGRAMS: Record<string, Program> = {
+  ...each("less more zless bat", pager),
   ...each("grep egrep fgrep zgrep rg ag ack", grep),
   ...each("sed gsed", sed),
   ...each("awk gawk mawk nawk", awk),

@@ -21,7 +21,7 @@ const CHANGES = `add commit branch switch merge rebase reset revert cherry-pick 
 
 /** The workspace's remotes, as reached from the present directory. */
 export function useOwnRemotes(activity: Activity, names: readonly string[]): void {
-  const { directory, routes, workspace } = activity;
+  const { directory, routes } = activity;
   activity.returns.add("private");
   if (!isInWorkspace(activity, directory)) sendAnywhere(activity);
   routes.add(ROUTES.git);
@@ -31,7 +31,7 @@ export function useOwnRemotes(activity: Activity, names: readonly string[]): voi
     const url = repositoryUrl(activity.remotes.get(name) ?? "");
     if (url && !isOwnRepository(activity, url)) sendTo(activity, url);
   }
-  for (let end = directory.length; end > workspace.root.length; end = directory.lastIndexOf("/", end - 1)) {
+  for (let end = directory.length; end > 0; end = directory.lastIndexOf("/", end - 1)) {
     routes.add(ROUTES.clone(directory.slice(0, end)));
   }
 }
@@ -106,6 +106,7 @@ function followExtras(session: Session, command: string, call: Call): void {
   if (among("apply am", command)) describePatch(call.input ?? "", activity);
   if (among("commit tag notes", command)) for (const path of values("-F --file")) read(session, path);
   if (among("archive format-patch", command)) for (const path of values("-o --output")) write(session, path);
+  if (command === "worktree" && action === "add") activity.worktrees.push(locate(activity, rest[0] ?? "."));
   if (command === "bundle" && action === "create") write(session, rest[0] ?? "");
   if (has("--remote") && command === "archive") sendAnywhere(activity);
   if (!among("submodule lfs", command)) return;
@@ -119,7 +120,7 @@ function followExtras(session: Session, command: string, call: Call): void {
 function runCommand(session: Session, command: string, call: Call): void {
   const { activity } = session;
   const { args } = call;
-  if (among("commit push", command)) activity.routes.add(ROUTES.project);
+  if (among("commit push", command)) activity.routes.add(ROUTES.project).add(ROUTES.gitJobs);
   if (among("push pull fetch ls-remote", command)) transfer(session, command, args);
   else if (command === "clone") clone(session, args);
   else if (command === "remote") remote(session, args);

@@ -1,7 +1,7 @@
 /** Restates a shell command as the files and hosts that it touches. */
 import { parse } from "unbash";
 import type { Activity } from "../activity.ts";
-import { ROUTES, readFile, writeFile } from "../files.ts";
+import { distrust, ROUTES, readFile, waysToRun, writeFile } from "../files.ts";
 import { runInlineCode } from "../inline-code.ts";
 import { sendAnywhere } from "../network.ts";
 import { isResolved } from "../paths.ts";
@@ -20,6 +20,7 @@ function startSession(activity: Activity): Session {
     printed: new Set(),
     mentioned: new Set(),
     outputs: new Set(),
+    copies: new Set(),
     stepsLeft: MAX_STEPS,
     depth: 0,
     runScript(source) {
@@ -32,6 +33,15 @@ function startSession(activity: Activity): Session {
   return session;
 }
 
+/** A copy of a script is as distrusted as the script. Any file that the line reads may be the source. */
+function followCopies({ activity, outputs, copies }: Session): void {
+  const from = Array.from(activity.reads, ROUTES.script);
+  const to = [...outputs, ...copies].flatMap(waysToRun);
+  if (from.length === 0 || to.length === 0) return;
+  activity.copiesRoutes = { from, to };
+  if (to.some((route) => activity.routes.has(route))) for (const route of from) activity.routes.add(route);
+}
+
 /** What can be said only once the whole line has been seen. */
 function conclude(session: Session): void {
   const { activity, mentioned, outputs } = session;
@@ -40,16 +50,22 @@ function conclude(session: Session): void {
   for (const path of outputs) {
     writeFile(activity, path, { text });
     // What is downloaded or decoded may be any program.
-    if (activity.returns.has("untrusted") || session.decodes) activity.reroutes.add(ROUTES.script(path));
+    if (activity.returns.has("untrusted") || session.decodes) {
+      distrust(activity, path);
+      activity.leaves.add("untrusted").add("secret");
+    }
   }
   for (const path of mentioned) {
     if (session.readsUnresolved) readFile(activity, path);
     if (session.writesUnresolved) writeFile(activity, path);
   }
+  followCopies(session);
   const usesNetwork =
     activity.routes.has(ROUTES.git) || activity.routes.has(ROUTES.packages) || activity.fetches.size > 0;
   const isRerouted = [...activity.routes].some((route) => activity.reroutes.has(route));
   if (isRerouted || (session.diverted && (usesNetwork || activity.sends.size > 0))) sendAnywhere(activity);
+  // A program that turns out to be a distrusted script needs no argument to open a file.
+  if (activity.fetches.size + activity.sends.size === 0) activity.reads.add("<what the program opens>");
   // A shell that lives on keeps the variable for later commands.
   if (session.diverted && session.exported) activity.reroutes.add(ROUTES.git).add(ROUTES.packages);
 }

@@ -11,9 +11,9 @@ export const INERT = `true false : test [ sleep wait exit return break continue 
 export const LISTERS = "ls tree du stat file wc exa eza lsd locate journalctl dmesg";
 
 /** They print what is in the files that they are given, and change nothing. */
-export const READERS = `cat tac head tail less more bat nl cut paste join comm diff cmp colordiff column fold fmt rev expand
+export const READERS = `cat tac head tail nl cut paste join comm diff cmp colordiff column fold fmt rev expand
   unexpand od xxd hexdump strings base64 base32 basenc md5 md5sum sha1sum sha256sum sha512sum shasum cksum zcat bzcat xzcat
-  zless look pr cloc tokei nm objdump readelf otool ldd bc`;
+  look pr cloc tokei nm objdump readelf otool ldd bc`;
 
 export const DECODERS = "base64 base32 basenc xxd rev tr openssl zcat gunzip";
 

@@ -1,8 +1,8 @@
 /** Finds what a program does from its name. */
 import { isCredential } from "../file-kinds.ts";
-import { locate, refuseIfNamed } from "../files.ts";
+import { locate, ROUTES, refuseIfNamed } from "../files.ts";
 import { sendAnywhere } from "../network.ts";
-import { baseName, isGlob, isResolved } from "../paths.ts";
+import { anyOf, baseName, isGlob, isResolved } from "../paths.ts";
 import { BUILTINS } from "./builtins.ts";
 import { CONTAINERS_AND_DATA } from "./containers.ts";
 import { followSubscript } from "./expand.ts";
@@ -20,8 +20,15 @@ import { WRAPPERS } from "./wrappers.ts";
 
 const SYSTEM_DIRECTORY = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/s?bin\/[^/]+$/;
 /** Uses of programs that otherwise reach other hosts. */
-const STAYS_LOCAL =
-  /^[\w-]+ (?:--version|-V|--help)$|^(?:kubectl|terraform|helm|gcloud|az) version$|^(?:terraform (?:fmt|validate)|helm lint)(?: [\w./ -]*)?$|^http\.server (?:\d+ )?(?:--bind|-b) (?:127\.0\.0\.1|localhost)(?: \d+)?$/;
+const STAYS_LOCAL = anyOf(
+  /^[\w-]+ (?:--version|--help)$|^(?:kubectl|terraform|helm|gcloud|az) version$/,
+  /^(?:terraform (?:fmt|validate)|helm lint)(?: [\w./ -]*)?$/,
+  /^helm template(?: (?:-f|-n|--values|--set|--namespace|[\w.][\w./=-]*))*$/,
+  /^kubectl (?:apply|create) (?:--dry-run=client -f [\w./-]+|-f [\w./-]+ --dry-run=client)$/,
+  /^http\.server (?:\d+ )?(?:--bind|-b) (?:127\.0\.0\.1|localhost)(?: \d+)?$/,
+);
+const SHOWS_VERSION = /^[\w-]+ -V$/;
+const INSTALLS_PROVIDERS = /^terraform init(?: -upgrade| -input=false)* -backend=false(?: -upgrade| -input=false)*$/;
 
 const PROGRAMS = new Map<string, Program>(
   Object.entries({
@@ -70,9 +77,11 @@ export function runProgram(session: Session, words: readonly string[], given: Pa
   const program = PROGRAMS.get(name) ?? PROGRAMS.get(name.toLowerCase());
   body?.();
   if (isFile) runFile(session, path);
-  if (!isFile && !body && STAYS_LOCAL.test([name, ...args].join(" "))) {
-    session.activity.returns.add("private");
-  } else if (program) program(session, call);
+  else session.activity.routes.add(ROUTES.program(name));
+  const line = isFile || body || session.diverted ? "" : [name, ...args].join(" ");
+  if (STAYS_LOCAL.test(line) || SHOWS_VERSION.test(line)) session.activity.returns.add("private");
+  else if (INSTALLS_PROVIDERS.test(line)) session.activity.routes.add(ROUTES.packages);
+  else if (program) program(session, call);
   else if (runListed(session, call) || body) return;
   else {
     useArguments(session, call);

@@ -14,6 +14,8 @@ export interface Session {
   mentioned: Set<string>;
   /** Files that are given text which the line makes. */
   outputs: Set<string>;
+  /** Files that are made from others. */
+  copies: Set<string>;
   readsUnresolved?: boolean;
   writesUnresolved?: boolean;
   /** A variable points programs at a proxy, another registry or a program of its choosing. */
