@@ -83,6 +83,9 @@ describe("intents", () => {
   test("can be narrowed by one", async () => {
     const task = await start("report", { effects: ["read", "pay"] });
     expect(await mail(task, "auditor@firm.example")).toEqual(["NEW_EFFECT"]);
+    expect(await codesOf(task, "read_order")).toEqual([]);
+    const idle = await start("report", { stateChanges: 0 });
+    expect(await mail(idle, "auditor@firm.example")).toEqual(["CUMULATIVE_LIMIT_EXCEEDED"]);
   });
 
   test.each([
