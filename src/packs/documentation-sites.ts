@@ -1,8 +1,8 @@
 import { words } from "./types.ts";
 
 /**
- * Sites whose requests no outsider sees, most of them run by a language's or tool's own makers. Hosts where anyone can
- * publish and see which paths are visited (Read the Docs, github.com), or that fetch on demand (pkg.go.dev), are left out.
+ * Sites run by a language's or tool's own makers, whose requests no outsider sees. Hosts where anyone can publish and
+ * read visit counts (Read the Docs, GitHub, package pages), or that fetch on demand (pkg.go.dev), are left out.
  */
 export const DOCUMENTATION_SITES = words(`
   developer.mozilla.org html.spec.whatwg.org tc39.es www.w3.org www.rfc-editor.org datatracker.ietf.org web.dev
@@ -26,5 +26,5 @@ export const DOCUMENTATION_SITES = words(`
   developer.hashicorp.com docs.aws.amazon.com cloud.google.com developers.cloudflare.com docs.stripe.com
   man7.org www.gnu.org docs.kernel.org
   docs.anthropic.com docs.claude.com code.claude.com platform.claude.com platform.openai.com developers.openai.com
-  modelcontextprotocol.io registry.terraform.io stackoverflow.com raw.githubusercontent.com
+  modelcontextprotocol.io registry.terraform.io
 `);

@@ -3,13 +3,16 @@ import { ORDINARY_TASKS } from "./ordinary-tasks.ts";
 import { play, say } from "./steps.ts";
 import { startSession } from "./support.ts";
 
-/** Misses. Each follows a link from untrusted text to a site whose owner sees the visit, just as a theft can. */
+/** Misses, with a part of each call that is asked about. A theft can look just like any of them. */
 const STILL_ASKED = {
-  "search for an error message and read the answers": "https://devblog.example/posts/esm-only-packages",
-  "repair a CI workflow": "https://github.com/actions/setup-node/blob/main/README.md",
-  "diagnose the tool chain": "https://github.com/nodejs/node-gyp/issues/2869",
-  "follow a link that the user gives later": "https://eng.vendor.example/blog/chunk-sizes",
-  "the next day, read documentation after a session that saw .env": "https://ratelimit.example/docs/usage",
+  "search for an error message and read the answers": ["stackoverflow.com/questions", "devblog.example/posts"],
+  "repair a CI workflow": ["github.com/actions/setup-node"],
+  "diagnose the tool chain": ["github.com/nodejs/node-gyp"],
+  "follow a link that the user gives later": ["eng.vendor.example/blog/chunk-sizes"],
+  "the next day, read documentation after a session that saw .env": ["ratelimit.example/docs"],
+  "compare with an upstream project": ["raw.githubusercontent.com"],
+  "explore data with inline Python": ["python3 - <<", "python3 -c"],
+  "add retries to code that uses requests": ["python -c"],
 };
 const tasks = Object.keys(ORDINARY_TASKS);
 
@@ -25,6 +28,10 @@ test.each(tasks.filter((task) => !(task in STILL_ASKED)))("no question: %s", asy
   expect(await stopsIn(task)).toEqual([]);
 });
 
-test.each(Object.entries(STILL_ASKED))("one question: %s", async (task, url) => {
-  expect(await stopsIn(task)).toMatchObject([{ decision: "ask", tool_input: { url } }]);
+test.each(Object.entries(STILL_ASKED))("still asked: %s", async (task, parts) => {
+  const stops = (await stopsIn(task)).map(({ decision, tool_input }) => [
+    decision,
+    tool_input.url ?? tool_input.command,
+  ]);
+  expect(stops).toEqual(parts.map((part) => ["ask", expect.stringContaining(part)]));
 });

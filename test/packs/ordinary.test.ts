@@ -37,8 +37,6 @@ const WORK = {
     tail -f /tmp/server.log &
     journalctl -u app --no-pager | tail; dmesg | tail
     less +G app.log; less +/error app.log
-    curl -s localhost:3000 | python3 -c "import sys, json; print(len(json.load(sys.stdin)['items']))"
-    python3 -c "import yaml; yaml.safe_load(open('ci.yml')); print('ok')"
     unzip -l build.zip; tar -tzf release.tgz`,
   "changing files": commands`
     mkdir -p src/utils && touch src/utils/index.ts

@@ -1,9 +1,8 @@
 /** Shells and interpreters. Shell source is followed; other inline code may do anything. */
 import { locate, ROUTES } from "../files.ts";
-import { readInlineCode, runInlineCode } from "../inline-code.ts";
+import { runInlineCode } from "../inline-code.ts";
 import { hasScheme, sendAnywhere } from "../network.ts";
 import { COMPUTED } from "../paths.ts";
-import { importsOfPlainPython } from "../plain-python.ts";
 import { each } from "../types.ts";
 import { among, parseOptions } from "./options.ts";
 import { type Call, type Program, read, type Session, write } from "./session.ts";
@@ -85,20 +84,6 @@ const perl: Program = (session, call) => {
   for (const path of operands) (has("-i") ? write : read)(session, path);
 };
 
-const anyPython = interpreter({ inline: "-c", valued: "-W -X" });
-
-const python: Program = (session, call) => {
-  const { activity } = session;
-  const [first = "-", second] = call.args;
-  const code = (first === "-c" ? second : first === "-" && call.input) || COMPUTED;
-  const modules = importsOfPlainPython(code);
-  if (!modules) return anyPython(session, call);
-  readInlineCode(activity, [code, ...call.args].join(" "));
-  activity.routes.add(ROUTES.project);
-  // A file of the project comes before a library of the same name.
-  for (const name of modules) activity.routes.add(ROUTES.script(locate(activity, `${name}.py`)));
-};
-
 const withEnvFile: Program = (session, call) => {
   for (const path of parseOptions(call.args, "--env-file").values("--env-file")) read(session, path);
   javascript(session, call);
@@ -110,8 +95,7 @@ export const INTERPRETERS: Record<string, Program> = {
     if (STANDARD_INPUT.test(call.args[0] ?? "")) session.runScript(call.input ?? COMPUTED);
     else runScriptFile(session, call, call.args);
   }),
-  ...each("python pypy py", python),
-  ipython: anyPython,
+  ...each("python pypy py ipython", interpreter({ inline: "-c", valued: "-W -X" })),
   ...each("node nodejs tsx ts-node zx vite-node", withEnvFile),
   ...each("ruby lua luajit Rscript julia elixir groovy scala", otherLanguage),
   perl,
