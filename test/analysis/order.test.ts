@@ -5,7 +5,7 @@ import { call, decisions, leak, policy, readDoc, readTicket, refund, result, TIC
 
 const analyze = (...events) => analyzeEvents(policy, [task(), ...events])[0];
 
-test("any arrival order of numbered calls gives the steps of the true order", () => {
+test("any arrival order of numbered calls gives the steps of the true order", async () => {
   const kinds = [
     (id, seq) => [readTicket(id, { seq })],
     (id, seq) => [call(id, "read_ticket", { id: 1 }, { seq, state: "submitted" }), result(id, "succeeded", TICKET)],
@@ -19,7 +19,7 @@ test("any arrival order of numbered calls gives the steps of the true order", ()
     .array(fc.constantFrom(...kinds), { minLength: 1, maxLength: 10 })
     .map((makers) => makers.map((make, index) => make(`c${index + 1}`, index + 1)))
     .chain((groups) => fc.tuple(fc.constant(groups), fc.shuffledSubarray(groups, { minLength: groups.length })));
-  fc.assert(
+  await fc.assert(
     fc.property(shuffled, ([ordered, arrived]) => {
       expect(analyze(...arrived.flat())).toEqual(analyze(...ordered.flat()));
     }),
@@ -27,12 +27,12 @@ test("any arrival order of numbered calls gives the steps of the true order", ()
   );
 });
 
-test("no arrival order loses or repeats a step, even with gaps and cycles", () => {
+test("no arrival order loses or repeats a step, even with gaps and cycles", async () => {
   const links = fc.record({
     seq: fc.option(fc.integer({ min: 1, max: 8 }), { nil: undefined }),
     after: fc.array(fc.nat(8), { maxLength: 2 }),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(links, { maxLength: 8 }), (all) => {
       const calls = all.map(({ seq, after }, index) => readDoc(`c${index}`, { seq, after: after.map((n) => `c${n}`) }));
       expect(

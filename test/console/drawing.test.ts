@@ -19,11 +19,11 @@ test.for(["Grüße aus Köln, à bientôt…", "Ваш заказ уже в пу
   (text) => expect(reveal(text)).toEqual([{ text, kind: "plain" }]),
 );
 
-test("revealing loses no character, and passes none that is invisible", () => {
+test("revealing loses no character, and passes none that is invisible", async () => {
   const texts = fc.string({
     unit: fc.oneof(fc.string({ unit: "binary", maxLength: 1 }), fc.constantFrom(..." \r\u200d\u202ea")),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => {
       expect(reveal(text).reduce((whole, piece) => whole + piece.text, "")).toBe(text);
       expect(spelledOut(reveal(text))).not.toMatch(/[\p{Cf}\r\0]/u);
@@ -32,13 +32,13 @@ test("revealing loses no character, and passes none that is invisible", () => {
   );
 });
 
-test("folding keeps every step in order, shows the most telling, and bounds the rows", () => {
+test("folding keeps every step in order, shows the most telling, and bounds the rows", async () => {
   const step = fc.record({
     run: fc.constantFrom(..."abcdefghij"),
     decision: fc.constantFrom("allow", "allow", "allow", "warn", "block"),
     labels: fc.subarray(["private", "untrusted"]),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { minLength: 1, maxLength: 600, size: "max" }), (drawn) => {
       const steps = drawn.map((one, seq) => ({ ...one, seq, key: `c${seq}`, kind: "call" }));
       const rows = rowsOf(steps, steps[0], [], new Set());

@@ -148,7 +148,7 @@ describe("a rolling window", () => {
     expect(usedUnder(hourly, task(""), paid(10, at(0)), pay(1))).toBe("11");
   });
 
-  test("sums what lies less than its length away, in whatever order it arrived", () => {
+  test("sums what lies less than its length away, in whatever order it arrived", async () => {
     const time = fc.oneof(
       fc.nat(5 * HOUR),
       fc.nat(80).map((step) => (step * HOUR) / 16),
@@ -171,7 +171,7 @@ describe("a rolling window", () => {
       );
       expect(calls.map(({ id }) => Number(steps[id].totals[0].used))).toEqual(expected);
     });
-    fc.assert(property, { seed: 7, numRuns: 3, endOnFailure: true });
+    await fc.assert(property, { seed: 7, numRuns: 3, endOnFailure: true });
   });
 });
 

@@ -135,7 +135,7 @@ describe("an event file", () => {
   });
 });
 
-test("values and their lines do not depend on layout or on where the chunks are cut", () => {
+test("values and their lines do not depend on layout or on where the chunks are cut", async () => {
   const objects = fc.array(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 })), { maxLength: 5 });
   const property = fc.property(
     objects,
@@ -154,5 +154,5 @@ test("values and their lines do not depend on layout or on where the chunks are 
       expect(records.map((record) => record.line)).toEqual(texts.map((_, index) => lineOf(index)));
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
 });
