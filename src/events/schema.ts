@@ -65,6 +65,12 @@ const args = z
   .meta({ type: ["object", "null"] });
 
 /** Loggers stamp every line; only a call's time is used. */
+/** The parts of a workspace that can change during a task. */
+const changeable = {
+  remotes: optional(z.record(name, name)),
+  protected: optional(listOf(name)),
+  sealed: optional(listOf(name)),
+};
 const common = { task: id, at: optional(time) };
 
 export const eventSchema = z.discriminatedUnion(
@@ -92,14 +98,7 @@ export const eventSchema = z.discriminatedUnion(
       workflow: optional(name),
       host: optional(oneOf(["hook", "proxy"])),
       workspace: optional(
-        strict({
-          root: name,
-          home: optional(name),
-          internal: optional(listOf(name)),
-          remotes: optional(z.record(name, name)),
-          protected: optional(listOf(name)),
-          sealed: optional(listOf(name)),
-        }),
+        strict({ root: name, home: optional(name), internal: optional(listOf(name)), ...changeable }),
       ),
     }),
     strict({ type: z.literal("prompt"), ...common, run: optional(id), text, author: optional(id) }),
@@ -128,6 +127,7 @@ export const eventSchema = z.discriminatedUnion(
       state: optional(oneOf(CALL_STATES)),
       output: z.unknown().optional(),
       unlabelled: optional(z.boolean("must be true or false")),
+      situation: optional(strict({ cwd: optional(name), worktrees: optional(listOf(name)), ...changeable })),
     }),
     strict({
       type: z.literal("result"),

@@ -39,6 +39,13 @@ export interface Workspace {
   sealed?: string[];
 }
 
+/** Where a coding agent makes one call, and its workspace as it is then. It is the host's word, never the model's. */
+export interface Situation extends Pick<Workspace, "remotes" | "protected" | "sealed"> {
+  cwd?: string;
+  /** Other checkouts of the workspace's repository. */
+  worktrees?: string[];
+}
+
 export interface TaskEvent {
   type: "task";
   task: string;
@@ -103,6 +110,7 @@ export interface CallEvent {
   output?: unknown;
   /** The host does not trust the tool to be the one that was labelled, so it is judged as unlabelled. */
   unlabelled?: boolean;
+  situation?: Situation;
 }
 
 export interface ResultEvent {

@@ -35,6 +35,8 @@ export function projectCall(projector: Projector, event: CallEvent): CallFact {
   const given = texts(event.args, true);
   const call = labelCall(projector, tool, event);
   const { labels } = call;
+  // The same command means something else in another folder, so an approval must not carry over.
+  const request = event.situation ? [event.tool, event.args, event.situation] : [event.tool, event.args];
   const fact: CallFact = {
     type: "call",
     id: event.id,
@@ -50,7 +52,7 @@ export function projectCall(projector: Projector, event: CallEvent): CallFact {
     effect: labels.effect,
     resource: labels.resource,
     result: labels.result,
-    request: projector.digester.digest(stringify([event.tool, event.args], showAll) ?? ""),
+    request: projector.digester.digest(stringify(request, showAll) ?? ""),
     destinations: [],
   };
   if (!tool.labelled || event.unlabelled) fact.unlabelled = true;

@@ -37,7 +37,11 @@ function worstCase({ labels, when, interpret }: Tool): ToolLabels {
   };
 }
 
-export function labelCall(projector: Projector, tool: Tool, { args, unlabelled }: CallEvent): Interpretation {
+export function labelCall(
+  projector: Projector,
+  tool: Tool,
+  { args, unlabelled, situation }: CallEvent,
+): Interpretation {
   if (unlabelled) {
     // It still counts toward the limits of the tool that it claims to be.
     const { ids, amounts, forbid } = tool.labels;
@@ -45,7 +49,7 @@ export function labelCall(projector: Projector, tool: Tool, { args, unlabelled }
     return { labels, args: args ?? {} };
   }
   if (args === null) return { labels: worstCase(tool), args: {} };
-  if (tool.interpret) return tool.interpret(args, projector.task?.workspace);
+  if (tool.interpret) return tool.interpret(args, projector.task?.workspace, situation);
   const variant = tool.when.find(
     ({ matches, internal, labels }) =>
       matches(args) && (internal === undefined || internal === staysInside(projector, labels, args)),

@@ -97,6 +97,8 @@ const scope = shape(
     stateChanges: whole,
   },
 );
+const changeable = { remotes: mapOf(text), protected: listOf(text), sealed: listOf(text) };
+const situation = shape({}, { cwd: text, worktrees: listOf(text), ...changeable });
 const declaration = {
   tenant: name,
   agent: name,
@@ -108,10 +110,7 @@ const declaration = {
   environment: name,
   workflow: name,
   host: oneOf("hook", "proxy"),
-  workspace: shape(
-    { root: text },
-    { home: text, internal: listOf(text), remotes: mapOf(text), protected: listOf(text), sealed: listOf(text) },
-  ),
+  workspace: shape({ root: text }, { home: text, internal: listOf(text), ...changeable }),
 };
 const ordered = { run: name, seq: whole, step: name, output: anything };
 
@@ -123,7 +122,16 @@ const EVENTS = new Map(
     call: event(
       "call",
       { id: name, tool: name, args },
-      { ...ordered, after: names, turn: name, operation: name, once: flag, state: anything, unlabelled: flag },
+      {
+        ...ordered,
+        after: names,
+        turn: name,
+        operation: name,
+        once: flag,
+        state: anything,
+        unlabelled: flag,
+        situation,
+      },
     ),
     result: event("result", { id: name, state: oneOf(...OUTCOMES) }, { run: name, output: anything }),
     checkpoint: event("checkpoint", { id: name }, ordered),

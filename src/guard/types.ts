@@ -72,7 +72,7 @@ export interface TaskOptions extends Omit<TaskEvent, "type" | "task" | "tenant">
 }
 
 export interface CallRequest
-  extends Pick<CallEvent, "tool" | "after" | "turn" | "operation" | "once" | "step" | "unlabelled"> {
+  extends Pick<CallEvent, "tool" | "after" | "turn" | "operation" | "once" | "step" | "unlabelled" | "situation"> {
   /** Default: a random one. */
   id?: string;
   args: object;

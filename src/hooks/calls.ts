@@ -17,8 +17,8 @@ export function callOf(payload: ToolPayload): Omit<CallEvent, "task"> {
   return { type: "call", id, tool, args, ...(unlabelled && { unlabelled }) };
 }
 
-/** The pack resolves paths and remotes with `cwd` and `workspace`, so an approval is for the call in that setting alone. */
-export const needsSetting = (host: Host, tool: string): boolean => PACKS[host].tools[tool]?.describe !== undefined;
+/** Whether the host's pack resolves paths and remotes for this tool. */
+export const needsSituation = (host: Host, tool: string): boolean => PACKS[host].tools[tool]?.describe !== undefined;
 
 /** An MCP tool's labels describe its own data, not the envelope around it. */
 function unwrapped(response: unknown): unknown {

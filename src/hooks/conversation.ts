@@ -1,10 +1,10 @@
 /** A host's session, as a task of the guard. */
 import { randomUUID } from "node:crypto";
 import { ChainbrakeError } from "../errors.ts";
-import type { CallEvent, ChainEvent, Workspace } from "../events/types.ts";
+import type { CallEvent, ChainEvent, Situation, Workspace } from "../events/types.ts";
 import type { Answer, Backend, SubmitOptions } from "../guard/backend-types.ts";
 import { EARLIER_CONVERSATION } from "../packs/types.ts";
-import { needsSetting } from "./calls.ts";
+import { needsSituation } from "./calls.ts";
 import type { Payload } from "./payload.ts";
 import type { Host, Notes } from "./types.ts";
 import { worktreesOf } from "./workspace.ts";
@@ -26,7 +26,7 @@ export class Conversation {
   readonly #options: HookOptions;
   readonly #payload: Payload;
   readonly #declaration: NonNullable<SubmitOptions["declare"]>;
-  readonly #present: Partial<Workspace> & { worktrees: string[] };
+  readonly #present: Situation;
   #task: string;
 
   constructor(options: HookOptions, payload: Payload) {
@@ -51,10 +51,8 @@ export class Conversation {
     const { agent_id } = this.#payload;
     const run = agent_id && `agent-${agent_id}`;
     if (run) await this.submit({ type: "delegate", run });
-    const args = needsSetting(this.#options.host, call.tool)
-      ? { ...call.args, cwd, workspace: this.#present }
-      : call.args;
-    return this.submit({ ...call, args, run }, ran);
+    const situation = needsSituation(this.#options.host, call.tool) ? { ...this.#present, cwd } : undefined;
+    return this.submit({ ...call, situation, run }, ran);
   }
 
   /** Records what the host showed the model without a tool event. */

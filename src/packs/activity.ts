@@ -1,8 +1,7 @@
 /** What one call touches, and the labels that follow from it. */
-import type { Label, Workspace } from "../events/types.ts";
+import type { Label, Situation, Workspace } from "../events/types.ts";
 import { parseAddress } from "../facts/addresses.ts";
 import { hostMatcher } from "../facts/destinations.ts";
-import { field, isFields, texts } from "../facts/fields.ts";
 import type { Interpretation, ToolLabels } from "../policy/types.ts";
 import { ANY_DATA } from "./network.ts";
 import { NO_HOME, NO_ROOT, resolvePath } from "./paths.ts";
@@ -52,21 +51,18 @@ export interface Activity {
   forbid?: string;
 }
 
-/** Beside a call's own arguments, a hook gives `cwd` and the `workspace` as it is at that moment. */
-function startActivity(setting: Setting, workspace: Workspace | undefined, args: Args): Activity {
+function startActivity(setting: Setting, workspace: Workspace | undefined, now: Situation): Activity {
   const home = resolvePath(workspace?.home ?? NO_HOME, "/", NO_HOME);
   const root = resolvePath(workspace?.root ?? NO_ROOT, "/", home);
-  const start = typeof args.cwd === "string" ? resolvePath(args.cwd, root, home) : root;
+  const start = now.cwd ? resolvePath(now.cwd, root, home) : root;
   const paths = (kind: "protected" | "sealed"): string[] =>
-    texts([workspace?.[kind], field(args.workspace, kind)]).map((path) => resolvePath(path, root, home));
-  const present = field(args.workspace, "remotes");
-  const remotes = Object.entries({ ...workspace?.remotes, ...(isFields(present) && present) });
+    [...(workspace?.[kind] ?? []), ...(now[kind] ?? [])].map((path) => resolvePath(path, root, home));
   return {
     setting,
     workspace: { ...workspace, root, home, protected: paths("protected"), sealed: paths("sealed") },
     directory: start,
-    worktrees: texts(field(args.workspace, "worktrees")),
-    remotes: new Map(remotes.map(([name, url]) => [name, String(url)])),
+    worktrees: now.worktrees ?? [],
+    remotes: new Map(Object.entries({ ...workspace?.remotes, ...now.remotes })),
     returns: new Set(),
     reads: new Set(),
     writes: new Set(),
@@ -93,9 +89,10 @@ export function interpretCall(
   describe: NonNullable<PackTool["describe"]>,
   setting: Setting,
   args: Args,
-  workspace: Workspace | undefined,
+  workspace?: Workspace,
+  situation: Situation = {},
 ): Interpretation {
-  const activity = startActivity(setting, workspace, args);
+  const activity = startActivity(setting, workspace, situation);
   describe(args, activity);
   const { returns, reads, instructions } = activity;
   const isSafe = (url: string): boolean => hostMatcher(setting.safeToFetch)(parseAddress(url));
@@ -130,7 +127,6 @@ export function interpretCall(
     labels,
     args: {
       ...args,
-      workspace: undefined,
       to,
       target: [...activity.guarded],
       text,

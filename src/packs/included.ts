@@ -32,6 +32,6 @@ export function compilePackTool(
   return {
     labels,
     when: [],
-    interpret: describe && ((args, workspace) => interpretCall(describe, setting, args, workspace)),
+    interpret: describe && ((...call) => interpretCall(describe, setting, ...call)),
   };
 }

@@ -1,5 +1,5 @@
 /** A policy as the engine uses it: validated, combined and compiled. */
-import type { Effect, Label, Scope, Workspace } from "../events/types.ts";
+import type { Effect, Label, Scope, Situation, Workspace } from "../events/types.ts";
 
 /** From loosest to strictest. */
 export const DECISIONS = ["allow", "warn", "require_approval", "block"] as const;
@@ -100,7 +100,7 @@ export interface Tool {
   labels: ToolLabels;
   when: readonly Variant[];
   /** Takes the place of `labels` and `when` for calls with recorded arguments. */
-  interpret?(args: Record<string, unknown>, workspace: Workspace | undefined): Interpretation;
+  interpret?(args: Record<string, unknown>, workspace?: Workspace, situation?: Situation): Interpretation;
   limits: readonly Limit[];
   /** Bounds that rules read through `upTo`, as plain decimal strings. */
   bands: readonly { field: string; bound: string }[];

@@ -5,7 +5,7 @@ import type { CanUseTool, PermissionResult } from "@anthropic-ai/claude-agent-sd
 import { stops } from "../../engine/findings.ts";
 import type { Outcome } from "../../events/types.ts";
 import type { Answer, CallOptions, CallRequest, Task } from "../../guard/types.ts";
-import { callOf, needsSetting, resultOf } from "../../hooks/calls.ts";
+import { callOf, needsSituation, resultOf } from "../../hooks/calls.ts";
 import { type Payload, type ToolPayload, toToolPayload } from "../../hooks/payload.ts";
 import { mentionsIn, promptOf } from "../../hooks/prompts.ts";
 import { permission, withhold } from "../../hooks/replies.ts";
@@ -31,9 +31,9 @@ export const couldNotJudge = (error: unknown): string =>
 function requestOf(payload: ToolPayload): CallRequest {
   const { id, tool, unlabelled } = callOf(payload);
   const { tool_input: input, cwd } = payload;
-  if (!needsSetting(HOST, tool)) return { id, tool, unlabelled, args: input };
-  const workspace = "command" in input ? { remotes: workspaceAt(cwd).remotes } : {};
-  return { id, tool, unlabelled, args: { ...input, cwd, workspace } };
+  if (!needsSituation(HOST, tool)) return { id, tool, unlabelled, args: input };
+  const remotes = "command" in input ? workspaceAt(cwd).remotes : undefined;
+  return { id, tool, unlabelled, args: input, situation: { cwd, remotes } };
 }
 
 export class Session {

@@ -1,6 +1,5 @@
 /** Makes sure that the guard and the server read a call alike. */
 import { type Fields, isFields } from "../../facts/fields.ts";
-import { readable } from "../protocol/json.ts";
 
 const fold = (name: string): string => name.toUpperCase().toLowerCase();
 
@@ -20,12 +19,4 @@ export function badParams(params: Fields): string | undefined {
 export function badArguments(args: Fields, schema: Fields | undefined): string | undefined {
   const lookalike = isFields(schema?.properties) && lookalikeIn(args, Object.keys(schema.properties));
   return lookalike ? `The argument "${lookalike}" differs from one of the tool's only in letter case.` : undefined;
-}
-
-/** A pack takes `cwd` and `workspace` for the host's word, and here a model writes them. */
-export function judgedArguments(args: Fields, isReadByPack: boolean): Fields {
-  const judged = readable(args) as Fields;
-  if (!isReadByPack || !("cwd" in judged || "workspace" in judged)) return judged;
-  const { cwd: _cwd, workspace: _workspace, ...rest } = judged;
-  return { ...rest, asSent: judged };
 }

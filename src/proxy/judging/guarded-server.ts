@@ -3,6 +3,7 @@ import { type Fields, field, isFields } from "../../facts/fields.ts";
 import type { CallRequest } from "../../guard/types.ts";
 import { words } from "../../packs/types.ts";
 import { argumentHeaders, disagreeingHeader } from "../protocol/headers.ts";
+import { readable } from "../protocol/json.ts";
 import { allPages, itemsIn, within } from "../protocol/lists.ts";
 import {
   type Call,
@@ -18,7 +19,7 @@ import {
 } from "../protocol/messages.ts";
 import type { Exchange, Server } from "../protocol/types.ts";
 import type { ServerSpec } from "../servers/wire.ts";
-import { badArguments, badParams, judgedArguments } from "./arguments.ts";
+import { badArguments, badParams } from "./arguments.ts";
 import { Attempts, type Outcome } from "./attempts.ts";
 import { Definitions } from "./definitions.ts";
 import type { Gateway } from "./gateway.ts";
@@ -101,7 +102,7 @@ export class GuardedServer implements Server {
 
   #callOf(own: string, args: Fields): CallRequest {
     const tool = this.#nameOf(own);
-    return { tool, args: judgedArguments(args, this.#gateway.policy.tool(tool).interpret !== undefined) };
+    return { tool, args: readable(args) as Fields };
   }
 
   async #listTools(request: Call, exchange: Exchange): Promise<Reply> {
