@@ -20,7 +20,9 @@ export interface TrailFilter {
 
 export function summaryOf(entry: Entry): { tool?: string; decision?: Decision; codes: readonly string[] } {
   if (entry.kind === "refusal") return { tool: entry.tool, decision: "block", codes: [entry.code] };
-  return entry.kind === "event" && entry.step ? withAdvice(entry.step, entry.advice) : { codes: [] };
+  if (entry.kind !== "event" || !entry.step) return { codes: [] };
+  const step = withAdvice(entry.step, entry.advice);
+  return entry.refused ? { tool: step.tool, decision: "block", codes: [entry.refused, ...step.codes] } : step;
 }
 
 function matches({ at, entry }: LedgerRecord, filter: TrailFilter): boolean {

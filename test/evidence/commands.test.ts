@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { createGuard, openStore } from "../../src/index.ts";
@@ -72,6 +72,32 @@ test("log filters, and shows names as text", async () => {
   );
 });
 
+test("log shows a call under a suspension as blocked, and says when nothing matches", async () => {
+  const { cwd, run } = await folderWithLedger();
+  const guard = createGuard({ policy: ARC_POLICY, store: await openStore(join(cwd, "chainbrake.db")) });
+  const task = await guard.startTask({ id: "halted" });
+  await guard.suspend({ target: "task", name: "halted", by: "operator" });
+  await expect(task.call({ tool: "pay", args: { amount: 1 } }, () => "paid")).rejects.toThrow("SUSPENDED");
+  await guard.close();
+  const log = async (flags) => (await run(`log --db chainbrake.db --task halted ${flags}`)).stdout;
+  expect(await log("--decision block --code SUSPENDED --tool pay")).toContain("-> block SUSPENDED");
+  expect(await log("--decision allow")).toBe("No record matches.\n");
+});
+
+test("saving heads does not erase those that show a return to an older copy", async () => {
+  const { cwd, run } = await folderWithLedger();
+  const path = (name) => join(cwd, name);
+  copyFileSync(path("chainbrake.db"), path("older.db"));
+  const save = () => run("verify --db chainbrake.db --save-heads heads.json");
+  expect((await save()).code).toBe(0);
+  await run("suspend tenant --db chainbrake.db");
+  expect((await save()).code).toBe(0);
+  const saved = readFileSync(path("heads.json"), "utf8");
+  copyFileSync(path("older.db"), path("chainbrake.db"));
+  expect((await save()).code).toBe(1);
+  expect(readFileSync(path("heads.json"), "utf8")).toBe(saved);
+});
+
 test("bad usage exits 2 and creates nothing; a file that is no ledger or bundle exits 1", async () => {
   const { cwd, run } = await folderWithLedger();
   await run("export --db chainbrake.db --public-key --out ledger.pub");
@@ -82,6 +108,8 @@ test("bad usage exits 2 and creates nothing; a file that is no ledger or bundle 
     ["log --db absent.db", 2, /no ledger/],
     ["verify", 2, /needs --db/],
     ["verify --db chainbrake.db --heads junk", 2, /not a file of heads/],
+    ["verify --db chainbrake.db --save-heads chainbrake.db", 2, /chainbrake.db/],
+    ["verify --db chainbrake.db --save-heads chainbrake.db.key", 2, /not a file of heads/],
     ["verify --bundle junk --public-key junk", 2, /not an Ed25519 key/],
     ["export --db chainbrake.db --task nope", 2, /no task "nope"/],
     ["export --db chainbrake.db --task arc --out chainbrake.db", 2, /already exists/],

@@ -196,7 +196,10 @@ eachDatabase(({ newDatabase }) => {
   test("an admin's suspension holds from the next call", async () => {
     const { admin, reviewer, decide } = await newTenant(service);
     const order = { target: "agent", name: "clerk" };
-    await admin.post("/v1/suspensions", order);
+    const misspelt = await admin.post("/v1/suspensions", { ...order, name: `${order.name}s` });
+    expect(misspelt.body.warning).toContain(`Did you mean ${order.name}?`);
+    await admin.post("/v1/suspensions/lift", { ...order, name: `${order.name}s` });
+    expect((await admin.post("/v1/suspensions", order)).body).toEqual({});
     expect((await decide(pay(1))).codes).toEqual(["SUSPENDED"]);
     expect((await reviewer.get("/v1/suspensions")).body).toMatchObject([{ ...order, by: "operator" }]);
     await admin.post("/v1/suspensions/lift", order);

@@ -43,6 +43,7 @@ test("bad input gets its status and cause, nothing is recorded, and the service 
     [() => reviewer.post("/v1/approvals/x", { decison: "approve" }), 400, /decison/],
     [() => reviewer.get("/v1/records?limit=many"), 400, /query.limit/],
     [() => reviewer.get("/v1/approvals/%00%ff"), 404, /no approval/],
+    [() => admin.post("/v1/suspensions", { target: "task", name: "absent" }), 404, /no task absent/],
     [() => admin.post("/v1/suspensions", { target: "agent" }), 400, /Name the agent/],
     [() => agent.post("/v1/plans", { task: "t", calls: [{}] }), 400, /"id"/],
     [() => agent.post("/v1/handles/open", { handle: "made.up" }), 403, /handle/],

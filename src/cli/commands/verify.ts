@@ -17,7 +17,7 @@ export function register(program: Command): void {
     .addOption(dbOption().makeOptionMandatory(false).conflicts(["bundle", "publicKey"]))
     .addOption(repeatable("--head <tenant:seq:hash>", "a head printed earlier, which the chain must pass through"))
     .option("--heads <file>", "a file of such heads, from --save-heads")
-    .option("--save-heads <file>", "if the ledger is whole, write its heads to this file")
+    .option("--save-heads <file>", "check the heads in this file, if it exists, then write the new ones to it")
     .option("--bundle <file>", "a bundle from chainbrake export")
     .option("--public-key <file>", "the key that checks the bundle")
     .option("--json", "print the result as JSON")

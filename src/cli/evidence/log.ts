@@ -23,9 +23,12 @@ export async function log({ db, since, last, json, ...filter }: LogFlags): Promi
     throw new ChainbrakeError("INVALID_USAGE", "--last takes a whole number from 1.");
   const wanted = { ...filter, since: since === undefined ? undefined : timeOf(since) };
   await withLedger(db, {}, async (ledger) => {
+    let shown = 0;
     for await (const page of readTrail(ledger, wanted, last === undefined ? undefined : Number(last))) {
+      shown += page.length;
       await print(page.map((record) => `${json ? JSON.stringify(record) : lineOf(record)}\n`).join(""));
     }
+    if (shown === 0 && !json) await print("No record matches.\n");
   });
 }
 
@@ -48,11 +51,11 @@ function lineOf({ tenant, seq, task, at, entry }: LedgerRecord): string {
   return `${dim(place)}  ${decision && decision !== "allow" ? DECISION_STYLE[decision](text) : text}`;
 }
 
-function decisionWords({ step, advice, approved, monitored, ran }: EventEntry): Words {
+function decisionWords({ step, refused, advice, approved, monitored, ran }: EventEntry): Words {
   if (!step) return [];
   return [
     "->",
-    step.decision,
+    refused ? `block ${refused}` : step.decision,
     ...step.codes,
     advice && adviceText(advice),
     approved && `(lifted by ${approved.id})`,

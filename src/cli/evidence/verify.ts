@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { statSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 import { ChainbrakeError } from "../../errors.ts";
 import { type ChainHead, type Verification, verifyBundle, verifyLedger } from "../../evidence/index.ts";
@@ -32,9 +32,10 @@ export async function verify(flags: VerifyFlags): Promise<void> {
 }
 
 async function checkLedger(db: string, { head = [], heads, saveHeads }: VerifyFlags): Promise<Verification> {
-  const result = await verifyLedger(db, {
-    heads: [...head.map(parseHead), ...(heads === undefined ? [] : readHeads(heads))],
-  });
+  // Saving must destroy neither another kind of file, nor the heads that would show a return to an older copy.
+  const replaced = saveHeads && statSync(saveHeads, { throwIfNoEntry: false })?.size ? saveHeads : undefined;
+  const files = [...new Set([heads, replaced])].filter((file) => file !== undefined);
+  const result = await verifyLedger(db, { heads: [...head.map(parseHead), ...files.flatMap(readHeads)] });
   if (saveHeads === undefined || !result.whole) return result;
   try {
     writeFileSync(saveHeads, `${JSON.stringify({ heads: result.heads }, null, 2)}\n`, { flush: true });
@@ -58,7 +59,7 @@ function parseHead(text: string): ChainHead {
 
 function readHeads(file: string): ChainHead[] {
   const { data } = headsFile.safeParse(readJson(file));
-  if (!data) throw usage(`${file} is not a file of heads. Write one with --save-heads.`);
+  if (!data) throw usage(`${file} is not a file of heads. Give --save-heads a new file to write one.`);
   return data.heads;
 }
 

@@ -1,6 +1,7 @@
 import { ChainbrakeError } from "../../errors.ts";
 import { DEFAULT_TENANT } from "../../guard/guard.ts";
 import type { Suspended, SuspensionOrder } from "../../guard/types.ts";
+import { checkTarget } from "../../server/suspension-target.ts";
 import { dim, print, safeText } from "../terminal.ts";
 import { type LedgerOptions, personOf, withBackend } from "./ledger.ts";
 
@@ -26,15 +27,13 @@ export function turnSwitch(
 ): Promise<void> {
   const tenant = options.tenant ?? (target === "tenant" ? name : undefined) ?? DEFAULT_TENANT;
   return withBackend(options.db, async (backend, store) => {
-    // A kill switch that is thrown at a misspelt name must not look as if it had worked.
     if (action === "suspend" && (await store.records({ tenant, limit: 1 })).length === 0) {
       throw new ChainbrakeError("NOT_FOUND", `Tenant ${tenant} has no records in this ledger. Name one with --tenant.`);
     }
-    if (action === "suspend" && target === "task" && name && !(await backend.task(tenant, name))) {
-      throw new ChainbrakeError("NOT_FOUND", `Tenant ${tenant} has no task ${name}.`);
-    }
+    const warning = action === "suspend" && (await checkTarget({ backend, store }, tenant, { target, name }));
     await backend[action](tenant, { target, name, by: personOf(options), reason: options.reason });
     const subject = safeText(target === "tenant" ? `Tenant ${tenant}` : `The ${target} ${name} of tenant ${tenant}`);
     await print(`${subject} ${action === "suspend" ? "is suspended from its next call" : "is resumed"}.\n`);
+    if (warning) await print(`${safeText(warning)}\n`);
   });
 }

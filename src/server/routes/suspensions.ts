@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { PEOPLE, type Route, route } from "../route.ts";
 import * as schemas from "../schemas.ts";
+import { checkTarget } from "../suspension-target.ts";
 import type { Ledger } from "../types.ts";
 
 const order = z.strictObject({
@@ -10,21 +11,8 @@ const order = z.strictObject({
   reason: schemas.note.optional(),
 });
 
-export function suspensionRoutes({ backend }: Ledger): Route[] {
-  const turnSwitch = (action: "suspend" | "resume", path: string, summary: string): Route =>
-    route({
-      method: "post",
-      path,
-      summary,
-      roles: ["admin"],
-      body: order,
-      answer: schemas.done,
-      async respond({ caller, body }) {
-        await backend[action](caller.tenant, { ...body, by: caller.name });
-        return {};
-      },
-    });
-
+export function suspensionRoutes(ledger: Ledger): Route[] {
+  const { backend } = ledger;
   return [
     route({
       method: "get",
@@ -35,7 +23,30 @@ export function suspensionRoutes({ backend }: Ledger): Route[] {
       answer: z.array(schemas.suspension),
       respond: ({ caller, query }) => backend.suspensions({ ...query, tenant: caller.tenant }),
     }),
-    turnSwitch("suspend", "/v1/suspensions", "Stop every call of a task, an agent or the tenant"),
-    turnSwitch("resume", "/v1/suspensions/lift", "Lift a suspension"),
+    route({
+      method: "post",
+      path: "/v1/suspensions",
+      summary: "Stop every call of a task, an agent or the tenant",
+      roles: ["admin"],
+      body: order,
+      answer: z.looseObject({ warning: z.string().optional().describe("The name may be misspelt.") }),
+      async respond({ caller, body }) {
+        const warning = await checkTarget(ledger, caller.tenant, body);
+        await backend.suspend(caller.tenant, { ...body, by: caller.name });
+        return { warning };
+      },
+    }),
+    route({
+      method: "post",
+      path: "/v1/suspensions/lift",
+      summary: "Lift a suspension",
+      roles: ["admin"],
+      body: order,
+      answer: schemas.done,
+      async respond({ caller, body }) {
+        await backend.resume(caller.tenant, { ...body, by: caller.name });
+        return {};
+      },
+    }),
   ];
 }
