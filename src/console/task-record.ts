@@ -28,7 +28,8 @@ export async function readTask({ backend, store }: Ledger, tenant: string, task:
     imported?.map((record, index) => ({ ...record, seq: index + 1 })) ??
     (await store.records({ tenant, task, descending: true, limit: MAX_RECORDS_SHOWN + 1 })).reverse();
   const records = found.slice(-MAX_RECORDS_SHOWN);
-  return { records, view: { summary, steps: stepsOf(records), isCut: found.length > records.length, triage } };
+  const isCut = found.length > records.length;
+  return { records, view: { summary, steps: stepsOf(records), isCut, head: records.at(-1)?.seq, triage } };
 }
 
 export function saveTriage({ store }: Ledger, tenant: string, task: string, triage: Triage): Promise<void> {

@@ -51,6 +51,8 @@ export interface ChainView {
   steps: StepView[];
   /** The task's earliest records are not among `steps`. */
   isCut: boolean;
+  /** The number of the newest record that `steps` reflect. */
+  head?: number;
   triage: Triage[];
 }
 

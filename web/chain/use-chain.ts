@@ -1,13 +1,16 @@
 import useSWR from "swr";
 import type { ChainView } from "../../src/console/types.ts";
 import type { LedgerRecord } from "../../src/ledger/types.ts";
-import { type Read, useLive, useWhenChanged } from "../lib/api.ts";
+import { get, type Read, useOverview, useWhenChanged } from "../lib/api.ts";
 import { withQuery } from "../lib/route.ts";
 
-/** A long chain is costly to read, so it is read again only once its own newest record has changed. */
+/** A long chain is costly to read, so it is read again only once it lacks its task's newest record. */
 export function useChain(task: string): Read<ChainView> {
   const read = useSWR<ChainView>(withQuery("console/chain", { task }));
-  const newest = useLive<LedgerRecord[]>(withQuery("records", { task, descending: "true", limit: "1" }));
-  useWhenChanged(newest.data?.[0]?.seq, read.mutate);
+  useWhenChanged(useOverview().data, async () => {
+    const path = withQuery("records", { task, descending: "true", limit: "1" });
+    const [newest] = await get<LedgerRecord[]>(path).catch(() => []);
+    if (!newest || newest.seq !== read.data?.head) await read.mutate();
+  });
   return read;
 }
