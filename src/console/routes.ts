@@ -14,6 +14,8 @@ import { type Overview, type ReachView, type SavedCase, TRIAGE_CAUSES } from "./
 
 export { consoleFiles } from "./files.ts";
 
+const ANYONE = { id: "anyone", kind: "principal", name: "(anyone)" } as const;
+
 const name = z.string().min(1);
 const searchSchema = z.object({
   text: z.string().max(1000).optional(),
@@ -47,8 +49,13 @@ async function reachOf(ledger: Ledger, tenant: string): Promise<ReachView> {
   const hash = ledger.backend.policyHash;
   // The guard stores a policy on its first transaction under it.
   await ledger.backend.task(tenant, "");
-  const found = reach(await storedPolicy(ledger, hash));
-  return { ...found, capabilities: found.capabilities.map((one) => ({ ...one, chain: chainText(one) })) };
+  const policy = await storedPolicy(ledger, hash);
+  const { nodes, edges, capabilities } = reach(policy);
+  // Beside agents that name their principals, one with no line would seem closed, when it is open to all.
+  const open = Object.entries(policy.agents ?? {}).filter(([, { principals }]) => !principals);
+  if (open.length > 0) nodes.push(ANYONE);
+  for (const [agent] of open) edges.push({ from: ANYONE.id, to: `agent:${agent}`, kind: "starts" });
+  return { nodes, edges, capabilities: capabilities.map((one) => ({ ...one, chain: chainText(one) })) };
 }
 
 async function overviewOf({ backend, store }: Ledger, tenant: string): Promise<Overview> {

@@ -84,17 +84,19 @@ class Steps {
     this.#keep(entry, this.#stepOf(record, particulars), request);
   }
 
-  #addResult(record: Recorded, entry: EventEntry, { id, state, labels, inferred }: ResultFact): void {
+  #addResult(record: Recorded, entry: EventEntry, { id, state, labels, inferred, withheld }: ResultFact): void {
     const call = this.#withId(id);
     if (!call) {
       this.#keep(entry, this.#stepOf(record, { id, kind: "call", tool: "(no call on record)", state }));
       return;
     }
-    if (state !== "unobserved") Object.assign(call, { labels, inferred });
-    // A result that is sent again, once approved, brings the same findings.
-    const findings = entry.step?.findings.filter(({ key }) => !call.findings.some((known) => known.key === key));
-    Object.assign(call, mergeSteps(call, entry.step && findings && { ...entry.step, findings }), { state });
+    if (state !== "unobserved") Object.assign(call, { labels: withheld ? [] : labels, inferred, withheld });
+    call.state = state;
     if (entry.monitored) call.unenforced = true;
+    if (!entry.step) return;
+    // A result that is sent again, once approved, brings the same findings.
+    const findings = entry.step.findings.filter(({ key }) => !call.findings.some((known) => known.key === key));
+    Object.assign(call, mergeSteps(call, { ...entry.step, findings }));
   }
 
   #addApproval({ id, status, step: stepId, by, note }: Extract<Entry, { kind: "approval" }>): void {

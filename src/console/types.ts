@@ -37,6 +37,8 @@ export interface StepView extends Step, Pick<CallFact, "turn" | "after" | "amoun
   inferred?: boolean;
   /** A stop was only noted: the guard monitored, or the record is a trace or a plan. */
   unenforced?: boolean;
+  /** The call ran, and its result is kept from the model. */
+  withheld?: boolean;
   /** How often it was sent before, and stopped. */
   retries?: number;
   approval?: Pick<Approval, "id" | "status" | "by" | "note">;

@@ -82,6 +82,39 @@ inChromium("chainbrake console", () => {
     expect(await cli(["verify", "--db", db])).toMatchObject({ code: 0 });
   });
 
+  test("a withheld result is not passed off as a call that did not run", async () => {
+    const db = join(tempFolder(), "ledger.db");
+    const tools = { payroll: { effect: "write", returns: ["private"], outputGate: true } };
+    const agents = { clerk: { tools: ["*"] }, boss: { tools: ["*"], principals: ["board"] } };
+    const guard = createGuard({
+      policy: { version: 1, tools, agents },
+      store: await openStore(db, { timeoutMs: 30_000 }),
+    });
+    const task = await guard.startTask({ id: "t", agent: "clerk" });
+    await expect(task.call({ tool: "payroll", args: {} }, () => "salaries")).rejects.toMatchObject({ ran: true });
+    await guard.close();
+    const page = await signedIn((await ownConsole(["--db", db])).url, "tasks?task=t");
+    await textOf(verdictOf(page)).toMatch(/^Held: the result of payroll.*The call ran/s);
+    await textOf(region(page, "Chain")).toMatch(/ran, result withheld\s+Held/);
+    await go(page, "reach");
+    await textOf(region(page, "Permission graph")).toMatch(/Started by\s+board\s+\(anyone\)/);
+  });
+
+  test("a finding too old to be shown is still the verdict", async () => {
+    const events = [
+      { type: "task", task: "long" },
+      { type: "call", id: "first", tool: "pay", args: { amount: 500 }, state: "succeeded" },
+      ...Array.from({ length: 10_000 }, () => ({ type: "prompt", text: "Go on" })),
+    ];
+    const cwd = tempFolder({
+      "policy.json": JSON.stringify(POLICY),
+      "trace.jsonl": events.map((event) => JSON.stringify(event)).join("\n"),
+    });
+    const { url } = await ownConsole(["--policy", join(cwd, "policy.json"), join(cwd, "trace.jsonl")]);
+    const page = await signedIn(url, "tasks?task=long");
+    await textOf(verdictOf(page)).toMatch(/^Findings before the steps shown.*passes a limit/s);
+  });
+
   test.for([
     ["the destination", [true, false]],
     ["every page of docs.example", [true, true]],

@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { lanesOf, rowsOf } from "../../web/chain/layout.ts";
 import { mostTelling } from "../../web/chain/paths.ts";
+import { shortId } from "../../web/chain/wording.ts";
 import { reveal, spelledOut } from "../../web/lib/reveal.ts";
 
 test.for([
@@ -30,6 +31,15 @@ test("revealing loses no character, and passes none that is invisible", async ()
     }),
     { seed: 1 },
   );
+});
+
+test.for([
+  ["call-1-7db7747086b30a783a", "call-2-7db7747086b30a783a"],
+  ["call-2bi-7db7747086b30a783a", "call-2bj-7db7747086b30a783a"],
+  ["toolu_01A09q90qw90lq917835lq9", "toolu_01A09q90qw90lq917835lq8"],
+])("%s and %s are still told apart when shortened", ([one, other]) => {
+  expect(shortId(one)).not.toBe(shortId(other));
+  expect(shortId(one).length).toBeLessThan(16);
 });
 
 test("folding keeps every step in order, shows the most telling, and bounds the rows", async () => {

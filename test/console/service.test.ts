@@ -99,8 +99,8 @@ inChromium("the console that the service hosts", () => {
     await decide(held);
     const page = await signedIn(linkFor(service, reviewer), "approvals");
     await page.getByLabel("Further amount").fill("1,000");
-    await button(page, "Approve").click();
-    await textOf(page.getByRole("alert")).toContain("must be an amount");
+    await textOf(page.getByRole("alert")).toContain("digits alone");
+    expect(await button(page, "Approve").isDisabled()).toBe(true);
     await page.getByLabel("Further amount").fill("80");
     await button(page, "Approve").click();
     await textOf(requestOn(page)).toContain("Approved by");
@@ -146,6 +146,27 @@ inChromium("the console that the service hosts", () => {
     expect(await page.content()).not.toContain("acct-hidden");
     expect(await button(page, "Approve").count()).toBe(0);
   });
+
+  test("the inbox tells requests apart, and opens one that the reviewer can answer", async () => {
+    const { intern, decide } = await newTenant(service);
+    await decide(call("read_mail", {}, { id: "read" }));
+    await decide(result("read", "succeeded", "hello"));
+    await decide(call("unheard_of", {}));
+    await decide(wire("acct-1"));
+    const page = await signedIn(linkFor(service, intern), "approvals");
+    await textOf(page.getByRole("list", { name: "Requests" })).toMatch(/^wire.*left\s+40\s.*for finance.*unheard_of/s);
+    await textOf(requestOn(page)).toMatch(/^unheard_of.*Approve/s);
+  });
+
+  test.for([["x ".repeat(5000)], ["\n".repeat(200)], [Array(200).fill(1)]])(
+    "a long argument buries neither the reason nor the other arguments: %#",
+    async ([filler]) => {
+      const { reviewer, decide } = await newTenant(service);
+      await decide(call("wire", { about: filler, amount: 40, payee: "acct-1" }));
+      const page = await signedIn(linkFor(service, reviewer), "approvals");
+      await textOf(requestOn(page)).toMatch(/is long.*passes a limit.*payee\s+acct-1\s+about/s);
+    },
+  );
 
   test("hostile text stays text, and hidden characters show", async () => {
     const markup = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
@@ -246,7 +267,9 @@ inChromium("the console that the service hosts", () => {
     await decide(result("lost", "unobserved"));
     expect((await decide(pay(80))).decision).toBe("block");
     const page = await signedIn(linkFor(service, reviewer), "outcomes");
+    await textOf(page.locator("tbody")).toMatch(/^pay 80/);
     await button(page, "It did not happen").click();
+    await textOf(page.getByRole("dialog")).toMatch(/80\s+This settles/);
     await button(page.getByRole("dialog"), "It did not happen").click();
     await page.getByText("Every outcome is known").waitFor();
     expect((await decide(pay(80))).decision).toBe("allow");

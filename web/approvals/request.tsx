@@ -14,7 +14,7 @@ import { Badge } from "../ui/badges.tsx";
 import { Loaded, Notice, Problem } from "../ui/screens.tsx";
 import { Text } from "../ui/text.tsx";
 import { Ago, useNow } from "../ui/time.tsx";
-import { Value } from "../ui/values.tsx";
+import { isLong, Value } from "../ui/values.tsx";
 import { ReviewForm } from "./review-form.tsx";
 
 const PAYLOAD_TITLES = { call: "The exact call", result: "The withheld result", checkpoint: "The step's output" };
@@ -46,15 +46,14 @@ function hasOddText(value: unknown): boolean {
   return typeof value === "object" && value !== null && Object.entries(value).flat().some(hasOddText);
 }
 
-function Payload({ approval: { kind, tool, args, output } }: { approval: Approval }) {
-  const payload = kind === "call" ? args : output;
+function Payload({ approval: { kind, tool }, payload }: { approval: Approval; payload: unknown }) {
   const isOdd = useMemo(() => hasOddText([tool, payload]), [tool, payload]);
   if (payload === undefined) return null;
   return (
     <section className="stack close" aria-label={PAYLOAD_TITLES[kind]}>
       <h3>{PAYLOAD_TITLES[kind]}</h3>
-      <Value value={payload} />
       {isOdd && <Notice tone="warn">It holds invisible or look-alike characters, marked with their codes.</Notice>}
+      <Value value={payload} />
     </section>
   );
 }
@@ -67,6 +66,9 @@ function Details({ approval }: { approval: Approval }) {
   const outcome = useRef<HTMLHeadingElement>(null);
   // The button that had the focus is gone with its form.
   useWhenChanged(status, () => document.activeElement === document.body && outcome.current?.focus());
+  const payload = approval.kind === "call" ? approval.args : approval.output;
+  // Whoever writes the payload must not be able to push the reasons out of view.
+  const isPayloadLong = useMemo(() => isLong(payload), [payload]);
   const isTooLate = action.error?.status === 409;
   const mention: Mention = (cause) => (
     <a href={link("tasks", { task, step: cause.step })}>
@@ -89,11 +91,13 @@ function Details({ approval }: { approval: Approval }) {
             <a href={link("tasks", { task, step: step?.key })}>
               the chain of <Text>{task}</Text>
             </a>
+            {isPayloadLong && `. ${PAYLOAD_TITLES[approval.kind]} is long, and follows the findings.`}
           </p>
         </header>
-        <Payload approval={approval} />
+        {!isPayloadLong && <Payload approval={approval} payload={payload} />}
         <Findings findings={findings} mention={mention} />
         {step && <StepFacts step={step} mention={mention} />}
+        {isPayloadLong && <Payload approval={approval} payload={payload} />}
       </div>
       <footer className="card stack close">
         <h2 ref={outcome} tabIndex={-1}>

@@ -8,17 +8,17 @@ import { Codes } from "../ui/badges.tsx";
 import { Notice } from "../ui/screens.tsx";
 import { Text } from "../ui/text.tsx";
 
-export function ReviewForm({
-  approval: { id, kind, findings, approvers },
-  action,
-}: {
-  approval: Approval;
-  action: Action;
-}) {
+const AMOUNT = /^\d+(\.\d+)?$/;
+
+export const lackingGroups = ({ approvers }: Approval, groups: readonly string[]): string[] =>
+  approvers.filter((group) => !groups.includes(group));
+
+export function ReviewForm({ approval, action }: { approval: Approval; action: Action }) {
+  const { id, kind, findings } = approval;
   const { groups } = useCaller();
   const [note, setNote] = useState("");
   const [more, setMore] = useState<Pick<Review, "clearDestination" | "clearSite" | "further">>({});
-  const lacking = approvers.filter((group) => !groups.includes(group));
+  const lacking = lackingGroups(approval, groups);
   if (lacking.length > 0) {
     return (
       <Notice tone="neutral">
@@ -30,6 +30,7 @@ export function ReviewForm({
   const codes = [...new Set(findings.map(({ code }) => code))];
   const limits = new Map(findings.flatMap(({ rule, needs }) => (needs === undefined ? [] : [[rule, needs]])));
   const sites = [...new Set(findings.flatMap(({ site }) => site ?? []))];
+  const isMistyped = more.further !== undefined && !AMOUNT.test(String(more.further.amount));
   const offer = (name: "clearDestination" | "clearSite", words: string) => (
     <label className="check">
       <input
@@ -68,7 +69,7 @@ export function ReviewForm({
             inputMode="decimal"
             value={more.further?.rule === rule ? more.further.amount : ""}
             onChange={({ target }) =>
-              setMore({ ...more, further: target.value ? { rule, amount: target.value.trim() } : undefined })
+              setMore({ ...more, further: target.value.trim() ? { rule, amount: target.value.trim() } : undefined })
             }
           />
           <span className="quiet small">
@@ -76,6 +77,11 @@ export function ReviewForm({
           </span>
         </label>
       ))}
+      {isMistyped && (
+        <Notice tone="warn" isAlert>
+          Write the amount in digits alone, such as 1000 or 49.99.
+        </Notice>
+      )}
       <label className="field">
         Note (optional)
         <textarea rows={2} maxLength={4000} value={note} onChange={({ target }) => setNote(target.value)} />
@@ -84,7 +90,7 @@ export function ReviewForm({
         <button
           type="button"
           className="button primary"
-          disabled={action.isBusy}
+          disabled={action.isBusy || isMistyped}
           onClick={() => answer({ decision: "approve", ...more })}
         >
           <Check /> Approve

@@ -25,7 +25,8 @@ export function Causes({ causes, mention }: { causes: Cause[]; mention: Mention 
   return (
     <ul className="causes">
       {Array.from(groups, ([key, [first, last]]) => {
-        const { fact, evidence } = first as Cause;
+        const { fact } = first as Cause;
+        const { evidence } = last?.evidence === "inferred" ? last : (first as Cause);
         const isRange = fact === "counted" && last;
         return (
           <li key={key}>

@@ -8,7 +8,7 @@ import { Text } from "../ui/text.tsx";
 import { lanesOf, rowsOf } from "./layout.ts";
 import { type Flow, flowsInto } from "./paths.ts";
 import { Flows, flowsWidth, Rails, ROW_HEIGHT } from "./wires.tsx";
-import { nameOf, particularsOf, STATE_WORDS, shortId, statusOf } from "./wording.ts";
+import { nameOf, particularsOf, progressOf, STATE_WORDS, shortId, statusOf } from "./wording.ts";
 
 const OPENED_AT_ONCE = 50;
 /** More lanes leave no room for their names. */
@@ -33,7 +33,7 @@ function StepNode({ step, column, hasRuns, isSelected, flow, onSelect }: NodePro
   const { kind, id, run, state, labels, inferred, turn } = step;
   const status = statusOf(step);
   const isCall = kind === "call";
-  const details = [shortId(id), hasRuns && run, state && STATE_WORDS[state], turn && `turn ${shortId(turn)}`];
+  const details = [shortId(id), hasRuns && run, progressOf(step), turn && `turn ${shortId(turn)}`];
   return (
     <li data-state={state} style={{ "--column": column } as CSSProperties}>
       <span className="dot" data-tone={status?.tone ?? flow?.fact} data-kind={kind} />

@@ -42,11 +42,13 @@ export function flowsInto(steps: readonly StepView[], sink: StepView): Flow[] {
     if (!source) continue;
     const { fact, evidence, tool } = cause;
     const key = fact === "counted" ? `total ${tool}` : `step ${source.key}`;
-    const first = flows.get(key)?.sources[0];
-    if (!first) flows.set(key, { fact, evidence, sources: [source] });
+    const flow = flows.get(key);
+    const first = flow?.sources[0];
+    if (!flow || !first) flows.set(key, { fact, evidence, sources: [source] });
     else if (fact === "counted" && source.seq > first.seq) {
       const between = steps.filter((step) => step.tool === tool && step.seq >= first.seq && step.seq <= source.seq);
-      flows.set(key, { fact, evidence, sources: between.filter(hasCounted) });
+      const weakest = evidence === "inferred" ? evidence : flow.evidence;
+      flows.set(key, { fact, evidence: weakest, sources: between.filter(hasCounted) });
     }
   }
   return [...flows.values()].filter(({ sources }) => sources.length > 0).slice(0, MOST_FLOWS);

@@ -7,7 +7,7 @@ import { Value } from "../ui/values.tsx";
 import { Causes, Findings, type Mention } from "./findings.tsx";
 import { stepBehind } from "./paths.ts";
 import { StepFacts } from "./step-facts.tsx";
-import { APPROVAL_STATUS, nameOf, STATE_WORDS, shortId, statusOf } from "./wording.ts";
+import { APPROVAL_STATUS, nameOf, progressOf, shortId, statusOf } from "./wording.ts";
 
 export const mentionText = ({ step, tool }: Parameters<Mention>[0]): string =>
   tool ? `${shortId(step)} ${tool}` : step;
@@ -34,7 +34,7 @@ function Answer({ approval: { id, status, by, note } }: { approval: NonNullable<
 }
 
 export function StepPanel({ steps, step, onSelect, given }: Props) {
-  const { id, kind, effect, state, at, retries, findings, advice, lineage, approval, args, ids = {} } = step;
+  const { id, kind, effect, at, retries, findings, advice, lineage, approval, args, ids = {} } = step;
   const status = statusOf(step);
   const mention: Mention = (cause) => {
     const earlier = stepBehind(steps, step, cause);
@@ -49,7 +49,7 @@ export function StepPanel({ steps, step, onSelect, given }: Props) {
   const details = [
     kind === "call" && id,
     effect,
-    state && STATE_WORDS[state],
+    progressOf(step),
     retries && `after ${counted(retries, "stopped attempt")}`,
     at && moment(at),
   ];

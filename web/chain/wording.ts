@@ -31,6 +31,7 @@ const TITLES: Record<CheckCode | RefusalCode, string> & Record<string, string> =
   CALL_ID_REUSED: "The call's id was already used",
   APPROVAL_REJECTED: "A reviewer rejected this call",
   TOO_MANY_APPROVALS: "Too many requests are waiting",
+  OUTPUT_GATE: "Its result needs a reviewer's release",
   ADVISOR_CONCERN: "A model has a concern",
   ADVISOR_FAILED: "The model gave no opinion",
   run_chain_secret_then_external: "A secret and an outside call in one run",
@@ -92,8 +93,11 @@ export function statusOf({
   return approval ? APPROVAL_STATUS[approval.status] : { tone: decision, words: unenforced ? "Would hold" : "Held" };
 }
 
-/** Hosts make long random ids, whose ends tell them apart. */
-export const shortId = (id: string): string => (id.length > 16 ? `…${[...id].slice(-6).join("")}` : id);
+/** Long ids differ at their end, or, like the library's own, in a counter near their start. */
+export const shortId = (id: string): string => id.replace(/^(.{9}).{4,}(.{4})$/su, "$1…$2");
+
+export const progressOf = ({ state, withheld }: StepView): string | undefined =>
+  state && STATE_WORDS[state] + (withheld ? ", result withheld" : "");
 
 export function nameOf({ kind, tool, run, labels, id }: StepView): string {
   if (kind === "start") return "The task starts";

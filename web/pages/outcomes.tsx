@@ -1,6 +1,7 @@
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 import type { Reconciliation, UnobservedCall } from "../../src/guard/types.ts";
+import { MOST_PARTICULARS, Particulars } from "../chain/particulars.tsx";
 import { post, useAction, useLive } from "../lib/api.ts";
 import { link } from "../lib/route.ts";
 import { Confirm } from "../ui/confirm.tsx";
@@ -14,15 +15,19 @@ const ANSWERS = {
   failed: { verb: "It did not happen", effect: "Its share of each limit is freed, and the agent may try again." },
 };
 
+const particulars = ({ task, id }: Pick<UnobservedCall, "task" | "id">) => (
+  <Particulars task={task} isStep={(step) => step.id === id && step.state !== "denied"} />
+);
+
 export function OutcomesPage() {
   const read = useLive<UnobservedCall[]>("outcomes");
   const action = useAction();
   const [asked, ask] = useState<Reconciliation>();
 
-  const row = ({ task, id, tool, reason, authorizedAt }: UnobservedCall) => (
+  const row = ({ task, id, tool, reason, authorizedAt }: UnobservedCall, index: number) => (
     <tr key={JSON.stringify([task, id])}>
       <td className="lead">
-        <Text mono>{tool}</Text>
+        <Text mono>{tool}</Text> {index < MOST_PARTICULARS && particulars({ task, id })}
       </td>
       <td>
         <a href={link("tasks", { task, step: id })}>
@@ -55,7 +60,7 @@ export function OutcomesPage() {
       <Loaded read={read}>
         {(calls) =>
           calls.length > 0 ? (
-            <Table columns={["Tool", "Call", "Why", "Allowed", "Reconcile"]}>{calls.map(row)}</Table>
+            <Table columns={["Call", "Task", "Why", "Allowed", "Reconcile"]}>{calls.map(row)}</Table>
           ) : (
             <Empty icon={CircleCheck} title="Every outcome is known">
               A call shows here when its confirmation is lost or overdue.
@@ -70,6 +75,7 @@ export function OutcomesPage() {
           onConfirm={() => action.run(() => post("outcomes", asked))}
           onClose={() => ask(undefined)}
         >
+          <strong className="clipped">{particulars(asked)}</strong>
           This settles call <Text mono>{asked.id}</Text> of <Text mono>{asked.task}</Text> for good.{" "}
           {ANSWERS[asked.state].effect}
         </Confirm>

@@ -48,7 +48,7 @@ function Chain({ view: { summary, steps, isCut, triage }, chosen }: { view: Chai
       </PageHeader>
       <Problem error={evidence.error} />
       {isCut && <Notice tone="neutral">Only the newest steps are shown. The evidence holds them all.</Notice>}
-      <Alert steps={steps} step={telling} />
+      <Alert steps={steps} step={telling} cutFrom={isCut ? summary : undefined} />
       {selected && (
         <div className="chain">
           <ChainGraph steps={steps} selected={selected} onSelect={select} />

@@ -9,6 +9,19 @@ const isNested = (value: unknown): value is object => typeof value === "object" 
 const partsOf = (value: unknown): number =>
   isNested(value) ? Object.values(value).reduce<number>((sum, part) => sum + partsOf(part), 1) : 1;
 
+/** About as many lines as leave room for something else on a screen. */
+const MOST_LINES = 12;
+const LINE_LENGTH = 40;
+
+function linesOf(value: unknown): number {
+  if (isNested(value))
+    return Object.entries(value).reduce((sum, [name, part]) => sum + linesOf(name) - 1 + linesOf(part), 0) || 1;
+  const text = String(value);
+  return text.split("\n").length + Math.floor(text.length / LINE_LENGTH);
+}
+
+export const isLong = (value: unknown): boolean => linesOf(value) > MOST_LINES;
+
 export function Value({ value, level = 0 }: { value: unknown; level?: number }) {
   if (value === "") return <i className="quiet">empty text</i>;
   const entries = isNested(value) ? Object.entries(value) : [];
@@ -20,6 +33,8 @@ export function Value({ value, level = 0 }: { value: unknown; level?: number }) 
       </span>
     );
   }
+  // A long text must not bury the short arguments after it, such as a recipient.
+  if (!Array.isArray(value)) entries.sort(([, a], [, b]) => Number(isLong(a)) - Number(isLong(b)));
   return (
     <dl className="values">
       {entries.map(([name, part], index) => (
