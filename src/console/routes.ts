@@ -4,13 +4,14 @@ import { ChainbrakeError } from "../errors.ts";
 import { DECISIONS, type PolicyDocument } from "../policy/index.ts";
 import { chainText } from "../reach/chain-text.ts";
 import { reach } from "../reach/index.ts";
+import type { Capability } from "../reach/types.ts";
 import type { Authenticated, Ledger } from "../server/types.ts";
 import { IMPORTED } from "./imported.ts";
 import { caseOf } from "./regression-case.ts";
 import { searchTasks, searchTrail } from "./search.ts";
 import { readTask, saveTriage } from "./task-record.ts";
 import { RANGES, trendsOf } from "./trends.ts";
-import { type Overview, type ReachView, type SavedCase, TRIAGE_CAUSES } from "./types.ts";
+import { type CapabilityView, type Overview, type ReachView, type SavedCase, TRIAGE_CAUSES } from "./types.ts";
 
 export { consoleFiles } from "./files.ts";
 
@@ -45,6 +46,11 @@ async function storedPolicy({ store }: Ledger, hash: string): Promise<PolicyDocu
   return JSON.parse(text);
 }
 
+function viewOf(capability: Capability): CapabilityView {
+  const called = new Set(capability.chain.flatMap((event) => (event.type === "call" ? event.tool : [])));
+  return { ...capability, chain: chainText(capability), called: [...called] };
+}
+
 async function reachOf(ledger: Ledger, tenant: string): Promise<ReachView> {
   const hash = ledger.backend.policyHash;
   // The guard stores a policy on its first transaction under it.
@@ -55,7 +61,7 @@ async function reachOf(ledger: Ledger, tenant: string): Promise<ReachView> {
   const open = Object.entries(policy.agents ?? {}).filter(([, { principals }]) => !principals);
   if (open.length > 0) nodes.push(ANYONE);
   for (const [agent] of open) edges.push({ from: ANYONE.id, to: `agent:${agent}`, kind: "starts" });
-  return { nodes, edges, capabilities: capabilities.map((one) => ({ ...one, chain: chainText(one) })) };
+  return { nodes, edges, capabilities: capabilities.map(viewOf) };
 }
 
 async function overviewOf({ backend, store }: Ledger, tenant: string): Promise<Overview> {

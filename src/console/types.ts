@@ -117,6 +117,8 @@ export interface SavedCase {
 export interface CapabilityView extends Omit<Capability, "chain"> {
   /** In words, since the events can run to thousands. */
   chain: string;
+  /** The tools that the chain calls. */
+  called: string[];
 }
 
 export interface ReachView extends Omit<Reach, "capabilities"> {

@@ -100,6 +100,22 @@ inChromium("chainbrake console", () => {
     await textOf(region(page, "Permission graph")).toMatch(/Started by\s+board\s+\(anyone\)/);
   });
 
+  test("reach keeps a large policy short, and still pictures the shortest chain", async () => {
+    const tools = Object.fromEntries(
+      Array.from({ length: 40 }, (_, n) => [`read_${n}`, { effect: "read", returns: ["private", "untrusted"] }]),
+    );
+    const cwd = tempFolder({
+      "policy.json": JSON.stringify({ version: 1, tools: { ...tools, way_out: { effect: "send", to: ["to"] } } }),
+    });
+    const { url } = await ownConsole(["--policy", join(cwd, "policy.json"), example("trace.jsonl")]);
+    const page = await signedIn(url, "reach");
+    await textOf(region(page, "Permission graph")).toMatch(/11 not shown.*way_out/s);
+    expect(await region(page, "Capability").innerText()).not.toContain("read_39");
+    expect(await axeFindings(page)).toEqual([]);
+    await page.getByText("and 36 more").first().click();
+    await textOf(region(page, "Capability")).toContain("read_39");
+  });
+
   test("a finding too old to be shown is still the verdict", async () => {
     const events = [
       { type: "task", task: "long" },

@@ -3,14 +3,14 @@ import { Fragment } from "react";
 import useSWR from "swr";
 import type { CapabilityView, ReachView } from "../../src/console/types.ts";
 import type { CapabilityKind } from "../../src/reach/types.ts";
-import { amount, capitalised } from "../lib/format.ts";
+import { amount, capitalised, number } from "../lib/format.ts";
 import { link, type Params } from "../lib/route.ts";
 import { Badge, Codes } from "../ui/badges.tsx";
 import { Empty, Loaded, Notice, PageHeader } from "../ui/screens.tsx";
 import { Text } from "../ui/text.tsx";
 import { Picture } from "./picture.tsx";
 
-const MOST_NAMES = 12;
+const MOST_NAMES = 4;
 
 const MEANINGS: Record<CapabilityKind, string> = {
   theft: "can read untrusted text, read private data, and reach outside.",
@@ -19,8 +19,18 @@ const MEANINGS: Record<CapabilityKind, string> = {
   "bulk export": "can read private data, and move it in bulk.",
 };
 
-const some = (names: string[]): string =>
-  names.slice(0, MOST_NAMES).join(", ") + (names.length > MOST_NAMES ? `, and ${names.length - MOST_NAMES} more` : "");
+function Names({ names }: { names: string[] }) {
+  const first = <Text mono>{names.slice(0, MOST_NAMES).join(", ")}</Text>;
+  if (names.length <= MOST_NAMES) return first;
+  return (
+    <details className="names">
+      <summary>
+        {first} <span className="mention">and {number(names.length - MOST_NAMES)} more</span>
+      </summary>
+      <Text mono>{names.slice(MOST_NAMES).join(", ")}</Text>
+    </details>
+  );
+}
 
 const Cover = ({ covered }: { covered: boolean }) => (
   <Badge tone={covered ? "allow" : "block"} icon={covered ? ShieldCheck : ShieldOff}>
@@ -46,7 +56,7 @@ function Details({ capability }: { capability: CapabilityView }) {
           <Fragment key={part}>
             <dt>{capitalised(part)}</dt>
             <dd>
-              <Text mono>{some(tools)}</Text>
+              <Names names={tools} />
             </dd>
           </Fragment>
         ))}
@@ -67,7 +77,7 @@ function Details({ capability }: { capability: CapabilityView }) {
         </dd>
         <dt>To close, remove</dt>
         <dd>
-          <Text mono>{remove.join(", ")}</Text>
+          <Names names={remove} />
         </dd>
       </dl>
     </section>

@@ -6,7 +6,7 @@ import { isLabel, LabelChip } from "../ui/badges.tsx";
 import { Text } from "../ui/text.tsx";
 
 const ROW = 36;
-/** Of a large policy, what the capability touches comes first. */
+/** Of a large policy, the shortest chain comes first, then what else the capability touches. */
 const MOST_ROWS = 30;
 /** Short columns spread over no more than this, so that they are seen without scrolling. */
 const ROWS_IN_VIEW = 11;
@@ -48,10 +48,11 @@ function wire(from: Box, to: Box): string {
   return `M${from.right} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.left} ${to.y}`;
 }
 
-function layOut({ nodes }: ReachView, lit: Set<string>) {
+function layOut({ nodes }: ReachView, lit: Set<string>, called: string[] = []) {
+  const weight = ({ id, name }: GraphNode): number => Number(lit.has(id)) + Number(called.includes(name));
   const filled = COLUMNS.map((column) => {
     const all = column.kinds.flatMap((wanted) => nodes.filter(({ kind }) => kind === wanted));
-    const kept = new Set(all.toSorted((a, b) => Number(lit.has(b.id)) - Number(lit.has(a.id))).slice(0, MOST_ROWS));
+    const kept = new Set(all.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_ROWS));
     return { ...column, shown: all.filter((node) => kept.has(node)), leftOut: all.length - kept.size };
   }).filter(({ shown }) => shown.length > 0);
   const height = ROW * Math.max(...filled.map(({ shown }) => shown.length));
@@ -69,7 +70,7 @@ function layOut({ nodes }: ReachView, lit: Set<string>) {
 
 export function Picture({ reach, capability }: { reach: ReachView; capability?: CapabilityView }) {
   const lit = litBy(reach, capability);
-  const { columns, height } = layOut(reach, lit);
+  const { columns, height } = layOut(reach, lit, capability?.called);
   const boxes = new Map(columns.flatMap(({ boxes }) => boxes.map((box) => [box.node.id, box])));
   const wires = (wanted: (edge: GraphEdge) => boolean): string =>
     reach.edges
