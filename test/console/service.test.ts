@@ -93,6 +93,22 @@ inChromium("the console that the service hosts", () => {
     await textOf(region(page, "Selected step")).toMatch(/Approved.*ran · after 1 stopped attempt/s);
   });
 
+  test("a call that is recorded while its chain is on the way still shows", async () => {
+    const { reviewer, decide } = await newTenant(service);
+    const page = await signedIn(linkFor(service, reviewer), "tasks");
+    await page.route(
+      "**/v1/console/chain?*",
+      async (route) => {
+        const response = await route.fetch();
+        await decide(wire("acct-1"));
+        await route.fulfill({ response });
+      },
+      { times: 1 },
+    );
+    await go(page, "tasks?task=t");
+    await textOf(verdictOf(page)).toContain("Held: wire 40");
+  });
+
   test("a further amount lets later calls through, and a bad one is refused", async () => {
     const { reviewer, decide } = await newTenant(service);
     const held = wire("acct-1");
