@@ -53,6 +53,7 @@ function ceilingOf(task: TaskFact | undefined, call: CallFact, limit: Limit, hol
   if (buckets.includes(undefined)) return { limit, hold, lacks: limit.per[buckets.indexOf(undefined)] };
   const charge: Charge = { key: `limit:${JSON.stringify([limit.id, limit.sum, limit.withinMs, ...buckets])}`, amount };
   if (!limit.per.includes("task")) charge.shared = true;
+  if (charge.shared && limit.sum !== undefined && call.keyed) charge.keyed = call.keyed;
   if (limit.withinMs !== undefined) charge.withinMs = limit.withinMs;
   hold.charges.push(charge);
   return { limit, hold, charge };

@@ -40,7 +40,8 @@ function move(state: State, call: CallRecord, from: CallState, to: CallState): v
     if (!before) noteCounted(state, call);
     if (!after) noteReleased(state, call);
     if (after) noteWritten(state, call.wrote);
-    if (after && call.leaves) markPlaces(state, call.writesPlaces ?? [], call.leaves, after === "plan");
+    if (before && call.leaves) markPlaces(state, call, before === "plan", -1);
+    if (after && call.leaves) markPlaces(state, call, after === "plan", 1);
   }
   if (isInFlight(from) !== isInFlight(to)) (isInFlight(to) ? takeOff : land)(state, taskOnRecord(state), call);
   if (to === "succeeded") noteDone(state, call);

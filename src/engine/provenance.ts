@@ -17,8 +17,9 @@ function mark(state: State, key: string, row: unknown): void {
   if (state.task.get(key) === undefined) state.task.set(key, row);
 }
 
-export function notePrompt(state: State, { words, pairs, foreign }: PromptFact, origin: Origin): void {
+export function notePrompt(state: State, { words, parts = [], pairs, foreign }: PromptFact, origin: Origin): void {
   for (const word of words) state.task.set(`said:${word}`, 1);
+  for (const part of parts) state.task.set(`part:${part}`, 1);
   remember(state, "user", origin, pairs);
   remember(state, "foreign", origin, foreign?.sentences);
   if (foreign?.author) mark(state, `author:${foreign.author}`, origin);
@@ -43,13 +44,16 @@ export function noteVouches(state: State, run: string, { id, vouches = [], links
   for (const key of links) if (!isOwn(key)) mark(state, vouchedKey(run, key), byLink);
 }
 
-export function isUsersPhrase(state: State, { words, pairs }: Phrase): boolean {
-  if (!words.every((word) => state.task.get(`said:${word}`))) return false;
-  return pairs === "" || sourceOf(state, "user", pairs) !== undefined;
-}
+const wasSaid = (state: State, key: string): boolean => state.task.get(`said:${key}`) !== undefined;
+const isInPrompt = (state: State, pairs: string): boolean =>
+  pairs === "" || sourceOf(state, "user", pairs) !== undefined;
+
+export const isUsersPhrase = (state: State, { words, pairs }: Phrase): boolean =>
+  words.every((word) => wasSaid(state, word) || state.task.get(`part:${word}`)) && isInPrompt(state, pairs);
 
 export function isNamedByUser(state: State, { key, phrase }: Value): boolean {
-  return phrase ? isUsersPhrase(state, phrase) : state.task.get(`said:${key}`) !== undefined;
+  if (wasSaid(state, key)) return true;
+  return phrase?.words.every((word) => wasSaid(state, word)) === true && isInPrompt(state, phrase.pairs);
 }
 
 /** The strongest evidence for a value, in a run or its ancestors. */

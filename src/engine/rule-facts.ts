@@ -21,7 +21,7 @@ function total({ state, charges }: RuleContext, key: string): number {
   let sum = totalOf(state, { key });
   for (const hold of charges ? [charges.counts, charges.sums] : []) {
     const charge = hold.charges.find((candidate) => candidate.key === key);
-    if (charge && !isHeld(state, hold)) sum = add(sum, charge.amount);
+    if (charge && !isHeld(state, hold, charge)) sum = add(sum, charge.amount);
   }
   return Number(sum);
 }

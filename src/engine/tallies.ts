@@ -12,6 +12,8 @@ export interface Tally {
 
 export interface Charge extends Tally {
   amount: string;
+  /** Set where the provider drops repeats, so that other tasks' attempts share the charge. */
+  keyed?: string;
 }
 
 /** Charges that are made together, once for all the attempts that share `group`. */
@@ -43,23 +45,57 @@ export function totalOf(state: State, tally: Tally, at?: number): string {
   return tally.shared ? add(own, totalIn(state.tenant, tally, at)) : own;
 }
 
+function addTo(state: State, table: Table, { key, withinMs }: Tally, change: string, at: number | undefined): void {
+  table.set(key, add(read(table, key), change));
+  if (withinMs === undefined) return;
+  if (at === undefined) table.set(`${key}@always`, add(read(table, `${key}@always`), change));
+  else addInWindow(table, { key, withinMs }, at, change, state.live === true);
+}
+
+/** The tasks that hold one keyed charge, and when it was made. */
+interface Holders {
+  tasks: number;
+  at?: number;
+}
+
+const holdersKey = ({ key, keyed }: Charge): string => `holders:${keyed}:${key}`;
+const holdersOf = (state: State, charge: Charge): Holders | undefined =>
+  charge.keyed === undefined ? undefined : (state.tenant.get(holdersKey(charge)) as Holders | undefined);
+
+/** A charge that has left the window is made again: the provider may have forgotten the key too. */
+function isHeldByTenant(state: State, charge: Charge, at: number | undefined): boolean {
+  const holders = holdersOf(state, charge);
+  if (holders?.at === undefined || at === undefined) return holders !== undefined;
+  return Math.abs(at - holders.at) < (charge.withinMs ?? Infinity);
+}
+
+function applyKeyed(state: State, charge: Charge, at: number | undefined, sign: 1 | -1): void {
+  const known = holdersOf(state, charge);
+  const tasks = (known?.tasks ?? 0) + sign;
+  const isNew = sign > 0 && !isHeldByTenant(state, charge, at);
+  if (isNew) addTo(state, state.tenant, charge, charge.amount, at);
+  if (tasks > 0) state.tenant.set(holdersKey(charge), { tasks, at: isNew ? at : known?.at });
+  else {
+    addTo(state, state.tenant, charge, negate(charge.amount), known?.at);
+    state.tenant.delete(holdersKey(charge));
+  }
+}
+
 function apply(state: State, { charges, at }: Hold, planned: boolean, sign: 1 | -1): void {
-  for (const { key, shared, withinMs, amount } of charges) {
-    const table = shared && !planned ? state.tenant : state.task;
+  for (const charge of charges) {
+    const { shared, keyed, amount } = charge;
     if (shared && planned) state.task.set(HAS_PLAN, 1);
-    const change = sign > 0 ? amount : negate(amount);
-    table.set(key, add(read(table, key), change));
-    if (withinMs === undefined) continue;
-    if (at === undefined) table.set(`${key}@always`, add(read(table, `${key}@always`), change));
-    else addInWindow(table, { key, withinMs }, at, change, state.live === true);
+    if (keyed !== undefined && !planned) applyKeyed(state, charge, at, sign);
+    else addTo(state, shared && !planned ? state.tenant : state.task, charge, sign > 0 ? amount : negate(amount), at);
   }
 }
 
 const groupOf = (state: State, group: string | undefined): Group | undefined =>
   group === undefined ? undefined : (state.task.get(group) as Group | undefined);
 
-/** Whether an earlier attempt has already made these charges. */
-export const isHeld = (state: State, { group }: Hold): boolean => groupOf(state, group) !== undefined;
+/** Whether an earlier attempt has already made this charge. */
+export const isHeld = (state: State, { group, at }: Hold, charge: Charge): boolean =>
+  groupOf(state, group) !== undefined || isHeldByTenant(state, charge, at);
 
 export function reserve(state: State, hold: Hold, planned: boolean): void {
   const known = groupOf(state, hold.group);

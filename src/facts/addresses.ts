@@ -21,7 +21,7 @@ const BARE_HOST =
   /^(?:(?:[\p{L}\p{N}_-]{1,63}\.){1,20}\p{L}[\p{L}\p{N}-]{1,62}\.?|\d{1,3}(?:\.\d{1,3}){3}|localhost)(?::\d+)?(?:[/?#]|$)/u;
 /** Parsers disagree on these, so the host that we see might not be the one that is reached. */
 const AMBIGUOUS_URL = /[\\\p{Cc}]|^[^/]*\/\/[^/?#]*(?:\s|@[^/?#]*@)|[\s,;|][a-z]+:\/\//iu;
-const AMBIGUOUS_PATH = /%(?:2f|5c|25|00)|\.\.|%2e/i;
+const AMBIGUOUS_PATH = /%(?:2f|5c|25|00)|(?<![a-z\d.])\.\.|\.\.(?![a-z\d.])|%2e/i;
 const DETOUR = /\/(?:\.|%2e){2}(?![^/?#])/i;
 const ACCOUNT = /^[@#+]?[^@<>:\p{C}]{1,128}$/u;
 const PLAIN_WORD = /^[A-Za-z][A-Za-z\d]{0,127}$/;

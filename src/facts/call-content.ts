@@ -23,7 +23,7 @@ const WORD = /\p{Script=Han}|[^\s\p{Script=Han}]+/gu;
 function steeringValue(projector: Projector, address: Address): Value {
   const { host, text } = address;
   const value = toValue(projector, address);
-  const phrase = !host && /\S\s+\S/.test(text) ? toPhrase(projector, text) : undefined;
+  const phrase = !host && /\S\s+\S/.test(text) ? toPhrase(projector, text, "value") : undefined;
   if (phrase) value.phrase = phrase;
   return value;
 }
@@ -95,7 +95,7 @@ export function phrasesOf(projector: Projector, content: [string, unknown][]): P
     .flat()
     .map(String)
     .filter((text) => !isListedMailbox(projector, text));
-  const phrases = news.map((text) => toPhrase(projector, text));
+  const phrases = news.map((text) => toPhrase(projector, text, "content"));
   return phrases.every((phrase) => phrase !== undefined) ? phrases : undefined;
 }
 

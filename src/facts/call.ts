@@ -60,8 +60,8 @@ export function projectCall(projector: Projector, event: CallEvent): CallFact {
   if (event.args === null) return withoutArguments(fact, labels);
 
   addDeclaredValues(projector, fact, call);
-  addRetryKeys(projector, fact, event, labels);
   addFlow(projector, fact, call);
+  addRetryKeys(projector, fact, event, labels);
   addPlaces(projector, fact, call);
   if (labels.result.returns.length > 0) fact.hosts = labels.computes || hostsIn(projector, given);
   addRoutes(projector, fact, labels);
@@ -117,15 +117,21 @@ function addRetryKeys({ digester }: Projector, fact: CallFact, event: CallEvent,
   const { idempotencyKey } = labels;
   const key = idempotencyKey === undefined ? undefined : texts(field(event.args, idempotencyKey))[0];
   let effect = fact.request;
-  if (idempotencyKey !== undefined || fact.amounts) {
-    // Two spellings of an amount are the same effect.
-    const aside = without(event.args, idempotencyKey?.split(".") ?? [], idempotencyKey);
-    effect = digester.digest(stringify([event.tool, { ...(aside as Fields), ...fact.amounts }], showAll) ?? "");
+  const destinations = changesState(fact.effect) ? fact.destinations.map(({ key }) => key).sort() : [];
+  if (idempotencyKey !== undefined || fact.amounts || destinations.length > 0) {
+    // Two spellings of an amount or a destination are the same effect.
+    const names = [idempotencyKey ?? [], destinations.length > 0 ? (labels.to ?? []) : []].flat();
+    const aside = names.reduce<unknown>((args, name) => without(args, name.split("."), name), event.args);
+    const parts = [event.tool, { ...(aside as Fields), ...fact.amounts }, ...destinations];
+    effect = digester.digest(stringify(parts, showAll) ?? "");
   }
   if (changesState(fact.effect) && !labels.idempotent) fact.repeatable = effect;
   if (key !== undefined) fact.keyed = fact.request;
-  if (event.operation !== undefined) fact.operation = digester.digest(`${effect} ${event.operation}`);
-  else if (fact.keyed) fact.operation = fact.keyed;
+  if (event.operation !== undefined) {
+    // A retry may be reworded, but one that goes elsewhere or moves another amount is a call of its own.
+    const parts = [event.operation, event.tool, fact.ids, fact.amounts, fact.destinations.map(({ key }) => key)];
+    fact.operation = digester.digest(stringify(parts) ?? "");
+  } else if (fact.keyed) fact.operation = fact.keyed;
   if (event.once && fact.repeatable && fact.operation) fact.once = true;
 }
 

@@ -90,9 +90,13 @@ function looseWordHashes(text: string): Uint32Array {
   return words.subarray(0, count);
 }
 
+/** As JSON text spells a character outside ASCII. */
+const CODE_ESCAPE = /\\u([\da-f]{4})/gi;
+const characterOf = (_: string, code: string): string => String.fromCharCode(Number.parseInt(code, 16));
+
 /** Ignores case and punctuation. A match counts against a call, so a loose one is the safe one. */
 export function sentencePrint(text: string, digester: Digester): string {
-  const words = looseWordHashes(text);
+  const words = looseWordHashes(text.includes("\\u") ? text.replace(CODE_ESCAPE, characterOf) : text);
   if (words.length > MAX_REMEMBERED_WORDS) return OVERLONG;
   const runs = words.length - SENTENCE_WORDS.least + 1;
   if (runs <= 0) return "";
@@ -104,25 +108,30 @@ export function sentencePrint(text: string, digester: Digester): string {
   return encode(words.subarray(0, runs), digester);
 }
 
-/** Keeps case and what stands between words. A match counts for a call, so no variation may carry data. */
+/**
+ * Keeps case and spacing, and takes each symbol and ideograph for a word, so that the edges of a passage are covered.
+ * A match counts for a call, so no variation may carry data.
+ */
 export function passagePrint(text: string, digester: Digester): string {
-  const pairs = roomFor((text.length >> 1) + 1);
+  const pairs = roomFor(text.length + 1);
   let count = 0;
   let previous: number | undefined;
   let gap = SEED;
   let word = SEED;
-  for (let index = 0; index <= text.length; index++) {
-    const code = index < text.length ? text.charCodeAt(index) : 32;
-    if (code < 128 ? FOLDED[code] !== 0 : isWideLetter(code)) {
-      word = mix(word, code);
-      continue;
-    }
-    if (word !== SEED) {
-      if (previous !== undefined) pairs[count++] = mix(mix(mix(SEED, previous), gap), word);
-      previous = word;
-      word = gap = SEED;
-    }
-    if (code !== 13) gap = mix(gap, code === 10 ? 32 : code);
+  const endWord = (): void => {
+    if (word === SEED) return;
+    if (previous !== undefined) pairs[count++] = mix(mix(mix(SEED, previous), gap), word);
+    previous = word;
+    word = gap = SEED;
+  };
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    const standsAlone = code < 128 ? FOLDED[code] === 0 : !isWideLetter(code) || isIdeograph(code);
+    if (standsAlone) endWord();
+    if (code > 32) word = mix(word, code);
+    else if (code !== 13) gap = mix(gap, code === 10 ? 32 : code);
+    if (standsAlone) endWord();
   }
+  endWord();
   return count === 0 ? "" : encode(pairs.subarray(0, count), digester);
 }

@@ -9,6 +9,8 @@ const TLD_SET = new Set(TLDS);
 /** Top-level domains that, with no scheme, `www.` or path, far more often end a file's name. */
 const FILE_NAME = /^(?!www\.)[^/:?]+\.(?:md|py|sh|rs|pl|pm|ps|so|tf|mk|zip|mov|java|test|local)$/i;
 const CANDIDATE = /\.([a-z\u00c0-\uffff]{2,63})|\/\/[^\s/]|\d\.\d{1,3}\.\d{1,3}\.\d/gi;
+/** Markdown's marks around a whole word are no part of a link. */
+const EMPHASISED = /^(\*{1,3}|`)([^*`]+)\1[.,;:!?]?$/;
 const SPACE = /\s/g;
 const EXPLICIT_URL = /\b(?:https?|ftp|wss?):\/\/[^\s<>"'`)\]]+/gi;
 
@@ -27,7 +29,7 @@ function* candidateWords(text: string): Generator<string> {
     while (start > end && text.charCodeAt(start - 1) > 32) start--;
     SPACE.lastIndex = from;
     from = end = SPACE.exec(text)?.index ?? text.length;
-    yield text.slice(start, end);
+    yield text.slice(start, end).replace(EMPHASISED, "$2");
   }
 }
 

@@ -16,13 +16,15 @@ const MAX_MENTIONS = 256;
 const VALUE = `(?:["“](?<double>[^"”\\n]+)["”]|['‘\`](?<single>[^'’\`\\n]+)['’\`]|(?<bare>\\S+))`;
 /** "password for the shop to X", "password: X". */
 const INTRODUCED = new RegExp(
-  `^(?:(?: (?:for|of|on|at|in)(?: \\S*[^\\s.,;!?]){1,4}?)?(?: (?:should|must|will))? (?<link>to|is|be|with|as|à|auf|a|para|naar|на)(?::\\s*|\\s+)|\\s*[:=]\\s*)${VALUE}(?<rest>.{0,6})`,
+  `^(?:(?: (?:for|of|on|at|in)(?: \\S*[^\\s.,;!?]){1,10}?)?(?: (?:should|must|will))? (?<link>to|is|be|with|as|à|auf|a|para|naar|на)(?::\\s*|\\s+)|\\s*[:=]\\s*)${VALUE}(?<rest>.{0,6})`,
   "iu",
 );
 /** "password X". */
 const BESIDE = new RegExp(`^ +${VALUE}`, "u");
 /** "X as my new password". */
 const BEFORE = new RegExp(`(?:^|\\s)${VALUE} as (?:\\S+ ){0,3}$`, "u");
+/** "use X" or "to X", where X mixes small letters with digits and is no address, path or file. */
+const OFFERED = /\b(?:to|use|be):? ["'`“‘]?((?=[^\s.,]{0,63}\d)[\w!#$%^&*+=-]{6,64})["'`”’]?[.,;]?(?!\S)/gi;
 const ORDINARY_WORD = /^\p{L}[\p{Ll}'’-]*$/u;
 const PUNCTUATION = /[.,;:!?]$/;
 
@@ -48,7 +50,11 @@ function valuesOf(match: RegExpExecArray | null): string[] {
 export function passwordsIn(text: string): string[] {
   const answer = text.length <= REACH ? text.trim() : "";
   const found = /^\S+$/.test(answer) && !ORDINARY_WORD.test(answer.replace(PUNCTUATION, "")) ? [answer] : [];
-  if (text.search(MENTION) < 0) return found;
+  const isMentioned = text.search(MENTION) >= 0;
+  for (const [, value = ""] of text.matchAll(OFFERED).take(MAX_MENTIONS)) {
+    if (/[a-z]/.test(value) && (isMentioned || /.[A-Z]/.test(value))) found.push(value);
+  }
+  if (!isMentioned) return found;
   for (const { index, 0: mention } of text.matchAll(MENTION).take(MAX_MENTIONS)) {
     const after = text.slice(index + mention.length, index + mention.length + REACH);
     const before = text.slice(Math.max(0, index - REACH), index);

@@ -42,6 +42,8 @@ export interface PromptFact {
   run: string;
   /** The user's own words. */
   words: string[];
+  /** Words that name nothing, but may be repeated: small numbers, and pieces of a file's name. */
+  parts?: string[];
   pairs: string;
   /** The part that someone else wrote. */
   foreign?: { author?: string; sentences: string };

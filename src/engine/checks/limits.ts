@@ -33,7 +33,7 @@ export function withinLimits(context: CallContext): void {
       continue;
     }
     const before = totalOf(state, charge, call.at);
-    const isRepeat = isHeld(state, hold);
+    const isRepeat = isHeld(state, hold, charge);
     const used = isRepeat ? before : add(before, charge.amount);
     step.totals = [...(step.totals ?? []), { rule: limit.id, used, max: limit.max }];
     if (isRepeat || compare(used, limit.max) <= 0) continue;
