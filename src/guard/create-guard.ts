@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { ChainbrakeError } from "../errors.ts";
 import { readPolicy } from "../files/read-policy.ts";
 import { memoryStore } from "../ledger/memory-store.ts";
-import type { Store } from "../ledger/types.ts";
+import { PACKS } from "../packs/index.ts";
 import { type PolicyDocument, parsePolicy } from "../policy/index.ts";
 import { guardOver } from "./guard.ts";
 import { localBackend } from "./local-backend.ts";
@@ -21,16 +21,25 @@ function load(policy: Source): PolicyDocument {
   return paths ? readPolicy(paths) : parsePolicy([{ name: "policy", text: JSON.stringify(policy, null, 2) }]);
 }
 
-/** What outlives a task would be lost at a restart, so memory must then be chosen and not fallen into. */
-function defaultStore({ limits, tools }: PolicyDocument): Store {
+/** What a guard under this policy must remember from one task to the next, if anything. */
+function outlivesTasks({ limits, tools, include = [] }: PolicyDocument): string | undefined {
   const limit = limits.find(({ per }) => !per.includes("task"));
-  const tool = Object.keys(tools).find((name) => tools[name]?.place);
-  if (!limit && !tool) return memoryStore();
-  const cause = limit ? `The limit ${limit.id} counts` : `The tool ${tool} has a place, whose labels last`;
+  if (limit) return `The limit ${limit.id} counts across tasks`;
+  const tool = Object.entries(tools).find(([, entry]) => [entry, ...(entry.when ?? [])].some(({ place }) => place));
+  const pack = include.find(({ pack }) => PACKS[pack].marksPlaces)?.pack;
+  const writer = tool ? `The tool ${tool[0]} has a place` : pack && `The pack ${pack} has tools that store data`;
+  return writer && `${writer}, and the labels of what one task writes there must reach later tasks`;
+}
+
+/** A restart would lose that in silence, so memory must then be chosen and not fallen into. */
+function checkStore({ store }: GuardOptions, document: PolicyDocument): PolicyDocument {
+  const cause = store ? undefined : outlivesTasks(document);
+  if (!cause) return document;
   throw new ChainbrakeError(
     "INVALID_USAGE",
-    `${cause} across tasks, so the guard needs a store that survives a restart. ` +
-      'Pass store: await openStore("chainbrake.db"), or store: memoryStore() in a test.',
+    `${cause}, so the guard needs a store that survives a restart. ` +
+      'Give createGuard the option store: await openStore("chainbrake.db"), or store: memoryStore() in a test. ' +
+      'Both come from "chainbrake".',
   );
 }
 
@@ -48,11 +57,11 @@ export function createGuard(options: GuardOptions): LocalGuard {
   const paths = pathsOf(options.policy)?.map((path) => resolve(path));
   const watched = options.watch ? paths : undefined;
   const stamp = stampOf(watched ?? []);
-  const document = load(options.policy);
-  const backend = localBackend({ ...options, store: options.store ?? defaultStore(document), policy: document });
+  const document = checkStore(options, load(options.policy));
+  const backend = localBackend({ ...options, store: options.store ?? memoryStore(), policy: document });
 
   function reload(policy: Source = paths ?? options.policy): string {
-    backend.setPolicy(load(policy));
+    backend.setPolicy(checkStore(options, load(policy)));
     return backend.policyHash;
   }
 

@@ -49,6 +49,7 @@ function upload(args: Args, activity: Activity): void {
 }
 
 export const claudeCode: Pack = {
+  marksPlaces: true,
   safeToFetch: DOCUMENTATION_SITES,
   tools: {
     [EARLIER_CONVERSATION]: reading("private", "untrusted", "secret"),

@@ -13,6 +13,7 @@ function shell(args: Args, activity: Activity): void {
 }
 
 export const codex: Pack = {
+  marksPlaces: true,
   safeToFetch: DOCUMENTATION_SITES,
   tools: {
     [EARLIER_CONVERSATION]: reading("private", "untrusted", "secret"),

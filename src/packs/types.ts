@@ -14,6 +14,8 @@ export interface PackTool {
 export interface Pack {
   /** The usual name of the MCP server whose tools these are. Left out for a coding agent's built-in tools. */
   server?: string;
+  /** Its tools write files or memory, where labels stay for later tasks. */
+  marksPlaces?: true;
   safeToFetch?: readonly string[];
   tools: Readonly<Record<string, PackTool>>;
 }

@@ -1,7 +1,14 @@
 import { onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import type { Turn } from "../../examples/support/shop.ts";
-import { type CallOptions, createGuard, type GuardOptions, type Task, type TaskOptions } from "../../src/index.ts";
+import {
+  type CallOptions,
+  createGuard,
+  type GuardOptions,
+  memoryStore,
+  type Task,
+  type TaskOptions,
+} from "../../src/index.ts";
 
 export type { Turn };
 
@@ -83,7 +90,12 @@ export const mail = (id: string, to: string) => call(id, "sendEmail", { to, body
 
 export async function setUp(options: Partial<GuardOptions> = {}, declared: TaskOptions = {}) {
   const steps = [];
-  const guard = createGuard({ policy: policyFor(), onDecision: (step) => steps.push(step), ...options });
+  const guard = createGuard({
+    policy: policyFor(),
+    store: memoryStore(),
+    onDecision: (step) => steps.push(step),
+    ...options,
+  });
   onTestFinished(() => guard.close());
   const task = await guard.startTask({ id: "t-1", ...declared });
   const requestFor = async (id: string) => (await guard.approvals.list()).find(({ step }) => step === id).id;

@@ -127,6 +127,13 @@ test("bad input fails closed, naming the cause", async () => {
     [() => createGuard({ policy: { ...POLICY, limit: [] } }), "limits"],
     [() => createGuard({ policy: POLICY }), "The limit refunds counts across tasks, so the guard needs a store"],
     [() => createGuard({ policy: { tools: { save: { effect: "write", place: "key" } } } }), "save has a place"],
+    [
+      () =>
+        createGuard({ policy: { tools: { save: { effect: "write", when: [{ args: { key: "*" }, place: "key" }] } } } }),
+      "save has a place",
+    ],
+    [() => createGuard({ policy: { include: ["github", "filesystem"] } }), "The pack filesystem has tools that store"],
+    [() => createGuard({ policy: { include: ["github"] } }).reload(POLICY), "needs a store"],
   ];
   for (const [attempt, cause] of attempts) {
     await expect((async () => attempt())()).rejects.toMatchObject({

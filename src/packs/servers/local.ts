@@ -11,6 +11,7 @@ function move(args: Args, activity: Activity): void {
 }
 
 export const filesystem: Pack = {
+  marksPlaces: true,
   server: "filesystem",
   tools: {
     ...each("read_file read_text_file read_media_file", readsFiles("path")),
@@ -47,6 +48,7 @@ const remembers = (...names: string[]): PackTool =>
   });
 
 export const memory: Pack = {
+  marksPlaces: true,
   server: "memory",
   tools: {
     create_entities: remembers("entities"),

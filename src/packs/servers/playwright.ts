@@ -43,6 +43,7 @@ const browser = (names: string, tool: PackTool): Record<string, PackTool> =>
   each(names.replace(/\S+/g, "browser_$&"), tool);
 
 export const playwright: Pack = {
+  marksPlaces: true,
   server: "playwright",
   safeToFetch: DOCUMENTATION_SITES,
   tools: {
