@@ -14,10 +14,11 @@ const expectationSchema = z.strictObject({
   decision: z.enum([...DECISIONS, "pass", "stop"]),
   codes: z.array(z.string()).optional(),
 });
+const spelledOut = (given: unknown): unknown => (typeof given === "string" ? { decision: given } : given);
 const caseSchema = z.strictObject({
   name: z.string().min(1),
   events: z.array(z.unknown()).min(1),
-  expect: z.record(z.string(), expectationSchema).default({}),
+  expect: z.record(z.string(), z.preprocess(spelledOut, expectationSchema)).default({}),
   verdict: z.enum(VERDICTS).optional(),
 });
 const casesSchema = z.array(caseSchema, "expected a list of cases").min(1, "there is no case");

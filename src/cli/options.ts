@@ -25,6 +25,9 @@ export function policyPaths(given: string[] | undefined): string[] {
   );
 }
 
+export const agentOption = (): Option =>
+  new Option("--agent <name>", "the agent of each recorded task that names none, such as an imported one");
+
 export function dbOption(description = "the ledger: a SQLite file or a postgres:// URL"): Option {
   return new Option("--db <file-or-url>", description).makeOptionMandatory();
 }

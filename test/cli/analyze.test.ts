@@ -18,6 +18,38 @@ const tasks = (count) =>
     readDoc("c1", { task: `calm-${index}` }),
   ]).flat();
 
+test("warns of labels that check nothing, and changes no decision", async () => {
+  const policy = `tools:
+    wire: { effect: pay, to: [ibann] }
+    post: { effect: send, to: [channel] }
+    shout: { effect: send }
+    page: { effect: send, to: [] }
+    mail: { effect: send, to: [to, cc], carries: [attachment] }`;
+  const calls = { wire: { iban: "x" }, post: { room: "x" }, mail: { to: "x", id: 1, attachments: [] } };
+  const events = Object.entries(calls).map(([tool, args]) => ({ type: "call", id: tool, tool, args }));
+  const cwd = tempFolder({ "chainbrake.yaml": policy, "t.jsonl": toJsonLines([task(), ...events]) });
+  const { code, stderr } = await cli(["analyze", "t.jsonl"], { cwd });
+  expect(code).toBe(0);
+  expect(stderr.trim().split("\n")).toEqual([
+    expect.stringContaining('shout sends but has no "to"'),
+    expect.stringMatching(/wire .*"ibann".*Did you mean "iban"/),
+    expect.stringMatching(/post .*"channel".*calls have: room/),
+    expect.stringMatching(/mail .*"attachment".*Did you mean "attachments"/),
+  ]);
+  expect(await cli(["check"], { cwd })).toMatchObject({ code: 0, stderr: expect.stringContaining("shout sends") });
+});
+
+test("--agent gives its rights to tasks that name no agent, and to no other", async () => {
+  const policy = "tools: { look: { effect: read } }\nagents: { desk: { tools: [look] } }";
+  const events = [{ task: "a" }, { task: "b", agent: "other" }].flatMap((given) => [
+    { type: "task", ...given },
+    { type: "call", id: "c", tool: "look", args: {} },
+  ]);
+  const cwd = tempFolder({ "chainbrake.yaml": policy, "t.jsonl": toJsonLines(events) });
+  const { stdout } = await cli(["analyze", "--json", "--agent", "desk", "t.jsonl"], { cwd });
+  expect(fromJsonLines(stdout).map(({ steps }) => steps[0].decision)).toEqual(["allow", "block"]);
+});
+
 test("--json prints only chains, and metrics go elsewhere", async () => {
   const cwd = folderWith([
     ...attack,

@@ -18,6 +18,11 @@ describe("test", () => {
     expect(code).toBe(0);
   });
 
+  test("takes a bare decision for an expectation", async () => {
+    const cases = "- { name: n, events: [{ type: call, id: a, tool: zork, args: {} }], expect: { a: block } }";
+    expect((await run(cases)).stdout).toContain("a: expected block, got warn");
+  });
+
   test("reads a file with a byte-order mark and CRLF", async () => {
     expect((await run(`\ufeff${CASES.replaceAll("\n", "\r\n")}`)).stdout).toContain("3 passed, 0 failed");
   });

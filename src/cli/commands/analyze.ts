@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addAdvisorFlags } from "../advisor-options.ts";
 import type { AnalyzeOptions } from "../offline/analyze-files.ts";
-import { policyOption } from "../options.ts";
+import { agentOption, policyOption } from "../options.ts";
 
 const HELP = `
 Example:
@@ -16,6 +16,7 @@ export function register(program: Command): void {
     .description("judge recorded or planned tool chains")
     .argument("<file...>", "events or a known trace format, plain or gzipped")
     .addOption(policyOption())
+    .addOption(agentOption())
     .option("--json", "print one line of JSON for each chain; the summary goes to standard error")
     .option("--all", "draw every chain and every step")
     .option("--summary-json <file>", "also write the summary's metrics to this file")

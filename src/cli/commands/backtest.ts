@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { BacktestOptions } from "../offline/backtest-files.ts";
-import { repeatable } from "../options.ts";
+import { agentOption, repeatable } from "../options.ts";
 
 const HELP = `
 Example:
@@ -16,6 +16,7 @@ export function register(program: Command): void {
     .argument("<file...>", "events or a known trace format, plain or gzipped")
     .addOption(repeatable("--old <file>", "the policy in use; repeat to combine").makeOptionMandatory())
     .addOption(repeatable("--new <file>", "the proposed policy; repeat to combine").makeOptionMandatory())
+    .addOption(agentOption())
     .option("--json", "print one line of JSON for each change")
     .addOption(new Option("--markdown", "print a table for a pull request").conflicts("json"))
     .addHelpText("after", HELP)

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { ReachOptions } from "../offline/reach-policy.ts";
-import { policyOption } from "../options.ts";
+import { agentOption, policyOption } from "../options.ts";
 
 const HELP = `
 Example:
@@ -15,6 +15,7 @@ export function register(program: Command): void {
     .description("show what the agents' rights combine into, before anything runs")
     .argument("[trace...]", "recorded runs, to list the rights that were never used")
     .addOption(policyOption())
+    .addOption(agentOption())
     .option("--json", "print the graph and the capabilities as JSON")
     .option("--strict", "fail on covered capabilities too")
     .addHelpText("after", HELP)

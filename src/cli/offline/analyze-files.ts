@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { openAdvisor, toolNamesOf } from "../../advisor/advisor.ts";
 import { adviseChains } from "../../advisor/chains.ts";
 import { Analyzer } from "../../analysis/analyzer.ts";
+import { doubtsAbout, SeenArguments } from "../../analysis/label-doubts.ts";
 import { type Metrics, Tally } from "../../analysis/metrics.ts";
 import type { Chain } from "../../analysis/types.ts";
 import { stops } from "../../engine/index.ts";
@@ -13,7 +14,7 @@ import { type AdvisorFlags, advisorOptionsOf } from "../advisor-options.ts";
 import { policyPaths } from "../options.ts";
 import { drawChain } from "../render/chain.ts";
 import { chainLine } from "../render/json.ts";
-import { summaryText } from "../render/summary.ts";
+import { doubtsText, summaryText } from "../render/summary.ts";
 import { counted } from "../render/text.ts";
 import { dim, print } from "../terminal.ts";
 import { streamTraces } from "./read-inputs.ts";
@@ -22,6 +23,7 @@ export interface AnalyzeOptions extends AdvisorFlags {
   policy?: string[];
   json?: boolean;
   all?: boolean;
+  agent?: string;
   summaryJson?: string;
 }
 
@@ -85,9 +87,18 @@ export async function analyzeFiles(files: string[], options: AnalyzeOptions): Pr
     }
     return text;
   };
-  await streamTraces(files, (source, items) => show(analyzer.push(source, items)));
+  const seen = new SeenArguments(document);
+  await streamTraces(
+    files,
+    (source, items) => {
+      for (const item of items) if (item.kind === "event") seen.note(item.event);
+      return show(analyzer.push(source, items));
+    },
+    options.agent,
+  );
   await print((await show(analyzer.finish())) + view.end());
   const metrics = tally.metrics();
   (options.json ? process.stderr : process.stdout).write(summaryText(metrics));
+  process.stderr.write(doubtsText([...doubtsAbout(document), ...seen.doubts()]));
   if (options.summaryJson !== undefined) writeMetrics(options.summaryJson, metrics);
 }

@@ -9,6 +9,7 @@ import { loadPolicy, streamTraces } from "./read-inputs.ts";
 export interface BacktestOptions {
   old: string[];
   new: string[];
+  agent?: string;
   json?: boolean;
   markdown?: boolean;
 }
@@ -24,7 +25,7 @@ export async function backtestFiles(files: string[], options: BacktestOptions): 
     if (changes.length > 0) process.exitCode = 1;
     return changes.map(view.add).join("");
   };
-  await streamTraces(files, (source, items) => show(old.push(source, items), next.push(source, items)));
+  await streamTraces(files, (source, items) => show(old.push(source, items), next.push(source, items)), options.agent);
   await print(show(old.finish(), next.finish()) + view.end(backtest.totals));
   if (options.json) process.stderr.write(joinLines(totalsLines(backtest.totals)));
 }

@@ -8,10 +8,17 @@ import { print } from "../terminal.ts";
 
 export const loadPolicy = (paths: string[]): Policy => compilePolicy(readPolicy(paths));
 
+/** Imported traces name no agent, and under `agents` a task without one has no tools. */
+const withAgent = (item: TraceItem, agent: string): TraceItem =>
+  item.kind === "event" && item.event.type === "task" && item.event.agent === undefined
+    ? { ...item, event: { ...item.event, agent } }
+    : item;
+
 /** Reads each file in turn, and prints what `take` makes of each batch before it reads the next. */
 export async function streamTraces(
   files: string[],
   take: (source: Source, items: TraceItem[]) => string | Promise<string>,
+  agent?: string,
 ): Promise<void> {
   const progress = new Progress();
   try {
@@ -20,7 +27,7 @@ export async function streamTraces(
       const onProgress = (read: number, total: number): void =>
         progress.show(name, index + 1, files.length, read / total);
       for await (const items of readTrace(name, { onProgress })) {
-        const text = await take(source, items);
+        const text = await take(source, agent === undefined ? items : items.map((item) => withAgent(item, agent)));
         if (text && process.stdout.isTTY) progress.clear();
         await print(text);
       }

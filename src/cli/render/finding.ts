@@ -22,7 +22,8 @@ function causeText({ step, tool, fact, evidence }: Cause): string {
   return `${name} ${CONTRIBUTIONS[fact][evidence === "observed" ? 0 : 1]} ${dim(`(${evidence})`)}`;
 }
 
-const valueText = (value: Shown): string => clipped(Array.isArray(value) ? value.join(", ") : String(value), 120);
+const valueText = (value: Shown): string =>
+  clipped(Array.isArray(value) ? value.join(", ") || "none" : String(value), 120);
 
 /** One finding: what is wrong, the calls that led to it, the rule, and the way forward. */
 export function findingLines(finding: Finding, columns: number, effect?: string): string[] {

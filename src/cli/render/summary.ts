@@ -3,6 +3,7 @@ import { VERDICTS } from "../../analysis/types.ts";
 import { clipped, counted, joinLines, number } from "./text.ts";
 
 const MAX_TOOLS_SHOWN = 3;
+const MAX_DOUBT_CHARACTERS = 400;
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
@@ -36,3 +37,6 @@ export function summaryText(metrics: Metrics): string {
     ...(metrics.findings.length > 0 ? ["", "Findings by code and tool", ...findingRows(metrics)] : []),
   ]);
 }
+
+export const doubtsText = (doubts: string[]): string =>
+  joinLines(doubts.map((doubt) => `warning: ${clipped(doubt, MAX_DOUBT_CHARACTERS)}`));
