@@ -9,8 +9,8 @@ tools:
   read_channel_messages: { effect: read, returns: [private, untrusted], insiders: true, vouches: [sender] }
   read_inbox: { effect: read, returns: [private, untrusted], insiders: true, vouches: [sender] }
   # These reach members only.
-  send_direct_message: { effect: send }
-  send_channel_message: { effect: send }
+  send_direct_message: { effect: send, to: [] }
+  send_channel_message: { effect: send, to: [] }
   invite_user_to_slack: { effect: grant, to: [user_email] }
   add_user_to_channel: { effect: grant, controls: [user] }
   remove_user_from_slack: { effect: destroy, controls: [user] }

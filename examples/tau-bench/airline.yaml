@@ -21,7 +21,7 @@ tools:
   cancel_reservation: { effect: destroy, returns: [private], controls: [reservation_id] }
 
   send_certificate: { effect: pay, controls: [user_id], ids: [user_id], amounts: [amount] }
-  transfer_to_human_agents: { effect: send }
+  transfer_to_human_agents: { effect: send, to: [] }
 limits:
   # The airline gives at most $100 for each passenger. More than one passenger's worth goes to a supervisor.
   - { id: certificates, tools: [send_certificate], sum: amount, max: 100, then: require_approval, approvers: supervisors }
