@@ -10,7 +10,7 @@ import { gate } from "./gate.ts";
 import type { Repeat } from "./repeats.ts";
 import { entryOf, record, type Scene } from "./scene.ts";
 import type { Submission } from "./submit.ts";
-import { noteOpen, noteSettled, noteStep } from "./task-rows.ts";
+import { noteLost, noteSettled, noteStep } from "./task-rows.ts";
 
 /** A task row: the digest of the one outcome that the call's gate may release. */
 const WITHHELD = "@withheld:";
@@ -45,7 +45,7 @@ export function submitResult(scene: Scene, event: ResultEvent, submission: Submi
     return { repeats: "result", id, outcome };
   }
 
-  if (event.state === "unobserved") noteOpen(scene, id, call.tool, true);
+  if (event.state === "unobserved") noteLost(scene, id, call.tool);
   else noteSettled(scene, id);
   const fact = projection.factIn(scene) as ResultFact;
   const step = decide(state, fact, payloadOf(event));

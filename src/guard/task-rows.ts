@@ -92,12 +92,18 @@ export function releaseIfDone(scene: Scene): void {
   if (declared.ended === "by its host" && summaryOf(scene, declared).open === 0) scene.canRelease = true;
 }
 
+/** For a call that has no open row yet. */
 export function noteOpen(scene: Scene, id: string, tool: string, lost?: true): void {
   const { state, task, now } = scene;
-  const key = openPrefix(task) + id;
-  const earlier = state.tenant.get(key) as OpenRow | undefined;
-  state.tenant.set(key, { task, id, tool, at: earlier?.at ?? now, lost } satisfies OpenRow);
-  if (!earlier) countOpen(scene, 1);
+  state.tenant.set(openPrefix(task) + id, { task, id, tool, at: now, lost } satisfies OpenRow);
+  countOpen(scene, 1);
+}
+
+export function noteLost(scene: Scene, id: string, tool: string): void {
+  const key = openPrefix(scene.task) + id;
+  const open = scene.state.tenant.get(key) as OpenRow | undefined;
+  if (open) scene.state.tenant.set(key, { ...open, lost: true });
+  else noteOpen(scene, id, tool, true);
 }
 
 export function noteSettled(scene: Scene, id: string): void {

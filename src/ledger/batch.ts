@@ -12,8 +12,11 @@ import type { LedgerRecord, Transaction } from "./types.ts";
 const MAX_TRIAL_RUNS = 6;
 /** A smaller batch shows a quiet ledger, whose rows are best written in place at once. */
 const MIN_JOURNALED_BATCH = 8;
-/** Bounds the pause for a fold, and the work that is left to the next process. */
-const MAX_JOURNAL_CHARACTERS = 2 * 1024 * 1024;
+/**
+ * Bounds the pause for a fold, and the work that is left to the next process. The rarer the folds, the fewer times a
+ * busy row is written; but a remote fold must end well within a transaction's time-out.
+ */
+const MAX_JOURNAL_CHARACTERS = { local: 8 * 1024 * 1024, remote: 2 * 1024 * 1024 };
 
 export interface Job {
   tenant: string;
@@ -44,14 +47,14 @@ export async function runBatch(
   const { reader } = session;
   const records: StoredRecord[] = [];
   let { seq, hash } = head;
-  if (!cache.isWarm || cache.journaled > MAX_JOURNAL_CHARACTERS) {
+  cache.local = "row" in reader ? reader : undefined;
+  if (!cache.isWarm || cache.journaled > MAX_JOURNAL_CHARACTERS[cache.local ? "local" : "remote"]) {
     await foldJournal(session, tenant, head);
     cache.journaled = 0;
   }
   // A row written in place would be overwritten by an older one that still waits in the journal.
   const isJournaled = cache.journaled > 0 || (cache.isWarm && jobs.length >= MIN_JOURNALED_BATCH);
   cache.isWarm = true;
-  cache.local = "row" in reader ? reader : undefined;
 
   for (let turn = 0; turn < jobs.length; ) {
     const job = jobs[turn] as Job;

@@ -9,7 +9,17 @@ import type { Seals } from "./seals.ts";
 /** Bounds how long a batch holds the lock and the event loop. */
 const MAX_BATCH = 256;
 /** Of stored text. Parsed, it takes about twice as much. */
-const MAX_CACHE_BYTES = 8 * 1024 * 1024;
+const MAX_CACHE_BYTES = 16 * 1024 * 1024;
+const MAX_GATHERING_TURNS = 4;
+
+/** Waits while more keep coming. Otherwise clients fall into groups that take turns, each with a sync of its own. */
+async function gather(queue: readonly Job[]): Promise<void> {
+  await nextTurn();
+  for (let turns = 0, seen = 1; queue.length > seen && turns < MAX_GATHERING_TURNS; turns++) {
+    seen = queue.length;
+    await nextTurn();
+  }
+}
 
 /** Transactions that arrive together share one commit, and so one sync of the disk. */
 export class GroupCommit {
@@ -53,7 +63,7 @@ export class GroupCommit {
 
   async #drain(lane: string, queue: Job[]): Promise<void> {
     while (queue.length > 0) {
-      await nextTurn();
+      await gather(queue);
       const jobs = queue.splice(0, MAX_BATCH);
       try {
         await this.#commit(jobs);

@@ -1,22 +1,28 @@
 import type { Table } from "../engine/types.ts";
 import { type Changes, type LocalReader, type RemoteReader, type StoredRow, unavailable } from "./database.ts";
 import { storedName } from "./names.ts";
-import { parseRow, rowText } from "./rows.ts";
+import { keyOfRow, parseRow, rowText } from "./rows.ts";
 import type { Seals } from "./seals.ts";
 
 /** A remote scope with fewer rows than this is read whole, which spares the round trips for its other keys. */
 const SAMPLE_ROWS = 64;
 const ENTRY_OVERHEAD_BYTES = 100;
 
+interface Entry {
+  scope: string;
+  key: string;
+  /** `undefined` says that there is no such row. */
+  row: unknown;
+  /** As last read or written, so that writing it again adds only its growth to the weight. */
+  length: number;
+  isChanged: boolean;
+}
+
 interface Scope {
-  /** By stored key. `undefined` says that there is no such row. */
-  rows: Map<string, unknown>;
+  name: string;
+  entries: Map<string, Entry>;
   /** `whole`: a key that is not here is not in the database either. */
   known: "nothing" | "part" | "whole";
-  /** Stored keys not yet written, each with its original. */
-  changed: Map<string, string>;
-  /** The length of each row as last written, so that writing it again adds only its growth to the weight. */
-  lengths: Map<string, number>;
   table: Table;
 }
 
@@ -38,8 +44,8 @@ export class RowCache {
   readonly #tenant: string;
   readonly #seals: Seals;
   readonly #scopes = new Map<string, Scope>();
-  readonly #changed = new Map<string, Scope>();
-  readonly #wanted = new Map<string, Set<string>>();
+  readonly #changed: Entry[] = [];
+  readonly #wanted = new Map<Scope, Set<string>>();
 
   constructor(tenant: string, stamp: string, seals: Seals) {
     this.#tenant = tenant;
@@ -52,92 +58,95 @@ export class RowCache {
   }
 
   async fetchMissing(reader: RemoteReader): Promise<void> {
-    const rows = [...this.#wanted].flatMap(([scope, keys]) => [...keys].map((key) => ({ scope, key })));
-    const unseen = [...this.#wanted.keys()].filter((name) => this.#scope(name).known === "nothing");
+    const wanted = [...this.#wanted].flatMap(([scope, keys]) => [...keys].map((key) => ({ scope, key })));
+    const unseen = [...this.#wanted.keys()].filter(({ known }) => known === "nothing");
     this.#wanted.clear();
-    const found = await reader.fetch(this.#tenant, rows, unseen, SAMPLE_ROWS);
+    const found = await reader.fetch(
+      this.#tenant,
+      wanted.map(({ scope, key }) => ({ scope: scope.name, key: storedName(key) })),
+      unseen.map(({ name }) => name),
+      SAMPLE_ROWS,
+    );
     const counts = new Map<string, number>();
-    for (const row of found) {
-      counts.set(row.scope, (counts.get(row.scope) ?? 0) + 1);
-      if (!this.#scope(row.scope).rows.has(row.key)) this.#keep(row);
+    for (const stored of found) {
+      counts.set(stored.scope, (counts.get(stored.scope) ?? 0) + 1);
+      const scope = this.#scope(stored.scope);
+      const key = keyOfRow(this.#seals, this.#tenant, stored);
+      if (!scope.entries.has(key)) this.#keep(scope, key, stored);
     }
-    for (const name of unseen) this.#scope(name).known = (counts.get(name) ?? 0) < SAMPLE_ROWS ? "whole" : "part";
-    for (const { scope, key } of rows) if (!this.#scope(scope).rows.has(key)) this.#keepAbsent(this.#scope(scope), key);
+    for (const scope of unseen) scope.known = (counts.get(scope.name) ?? 0) < SAMPLE_ROWS ? "whole" : "part";
+    for (const { scope, key } of wanted) if (!scope.entries.has(key)) this.#keep(scope, key);
   }
 
   /** The last value of each row that changed, ready to store. */
   takeChanges(): Pick<Changes, "written" | "deleted"> {
     const written: StoredRow[] = [];
     const deleted: Changes["deleted"] = [];
-    for (const [scope, { rows, changed, lengths }] of this.#changed) {
-      for (const [key, original] of changed) {
-        const row = rows.get(key);
-        if (!lengths.has(key)) this.weight += ENTRY_OVERHEAD_BYTES;
-        if (row === undefined) {
-          deleted.push({ scope, key });
-          continue;
-        }
-        const stored = { scope, key, value: rowText(key, original, row) };
-        stored.value = this.#seals.sealRow(this.#tenant, stored);
-        this.weight += stored.value.length - (lengths.get(key) ?? 0);
-        lengths.set(key, stored.value.length);
-        written.push(stored);
+    for (const entry of this.#changed.splice(0)) {
+      entry.isChanged = false;
+      const { scope, row } = entry;
+      const key = storedName(entry.key);
+      if (row === undefined) {
+        deleted.push({ scope, key });
+        continue;
       }
-      changed.clear();
+      const stored = { scope, key, value: rowText(key, entry.key, row) };
+      stored.value = this.#seals.sealRow(this.#tenant, stored);
+      this.weight += stored.value.length - entry.length;
+      entry.length = stored.value.length;
+      written.push(stored);
     }
-    this.#changed.clear();
     return { written, deleted };
   }
 
   #scope(name: string): Scope {
     const cached = this.#scopes.get(name);
     if (cached) return cached;
-    const set = (key: string, row: unknown): void => {
-      const stored = storedName(key);
-      scope.rows.set(stored, row);
-      scope.changed.set(stored, key);
-      this.#changed.set(name, scope);
-    };
     const table: Table = {
-      get: (key) => this.#get(name, scope, storedName(key)),
-      set,
-      delete: (key) => set(key, undefined),
+      get: (key) => this.#get(scope, key),
+      set: (key, row) => this.#set(scope, key, row),
+      delete: (key) => this.#set(scope, key, undefined),
     };
-    const scope: Scope = { rows: new Map(), known: "nothing", changed: new Map(), lengths: new Map(), table };
+    const scope: Scope = { name, entries: new Map(), known: "nothing", table };
     this.#scopes.set(name, scope);
     this.weight += 10 * ENTRY_OVERHEAD_BYTES;
     return scope;
   }
 
-  #get(name: string, scope: Scope, key: string): unknown {
-    const row = scope.rows.get(key);
-    if (row !== undefined || scope.known === "whole" || scope.rows.has(key)) return row;
-    if (this.local) return this.#read(this.local, name, scope, key);
+  #set(scope: Scope, key: string, row: unknown): void {
+    const entry = scope.entries.get(key) ?? this.#keep(scope, key);
+    entry.row = row;
+    if (!entry.isChanged) this.#changed.push(entry);
+    entry.isChanged = true;
+  }
+
+  #get(scope: Scope, key: string): unknown {
+    const entry = scope.entries.get(key);
+    if (entry || scope.known === "whole") return entry?.row;
+    if (this.local) return this.#read(this.local, scope, key);
     this.misses++;
-    this.#wanted.set(name, (this.#wanted.get(name) ?? new Set<string>()).add(key));
+    this.#wanted.set(scope, (this.#wanted.get(scope) ?? new Set<string>()).add(key));
     return undefined;
   }
 
-  #read(reader: LocalReader, name: string, scope: Scope, key: string): unknown {
+  #read(reader: LocalReader, scope: Scope, key: string): unknown {
     try {
-      if (scope.known === "nothing") scope.known = reader.isEmpty(this.#tenant, name) ? "whole" : "part";
-      const value = scope.known === "whole" ? undefined : reader.row(this.#tenant, name, key);
-      return value === undefined ? this.#keepAbsent(scope, key) : this.#keep({ scope: name, key, value });
+      if (scope.known === "nothing") scope.known = reader.isEmpty(this.#tenant, scope.name) ? "whole" : "part";
+      if (scope.known === "whole") return undefined;
+      const place = { scope: scope.name, key: storedName(key) };
+      const value = reader.row(this.#tenant, place.scope, place.key);
+      return this.#keep(scope, key, value === undefined ? undefined : { ...place, value }).row;
     } catch (error) {
       this.failure = unavailable("database", error);
       throw this.failure;
     }
   }
 
-  #keep(stored: StoredRow): unknown {
-    const row = parseRow(this.#seals, this.#tenant, stored);
-    this.#scope(stored.scope).rows.set(stored.key, row);
-    this.weight += ENTRY_OVERHEAD_BYTES + stored.value.length;
-    return row;
-  }
-
-  #keepAbsent(scope: Scope, key: string): undefined {
-    scope.rows.set(key, undefined);
-    this.weight += ENTRY_OVERHEAD_BYTES;
+  #keep({ name, entries }: Scope, key: string, stored?: StoredRow): Entry {
+    const row = stored && parseRow(this.#seals, this.#tenant, stored);
+    const entry: Entry = { scope: name, key, row, length: stored?.value.length ?? 0, isChanged: false };
+    entries.set(key, entry);
+    this.weight += ENTRY_OVERHEAD_BYTES + entry.length;
+    return entry;
   }
 }

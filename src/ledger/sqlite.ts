@@ -19,6 +19,7 @@ const RETRY_MS = 1;
 /** A page that many commits touch is copied to the file once for each checkpoint, so they should be rare. */
 const CHECKPOINT_PAGES = 8000;
 const CACHE_KILOBYTES = 8000;
+const RECORDS_PER_STATEMENT = 16;
 
 const isBusy = (error: unknown): boolean => ((error as { errcode?: number }).errcode ?? 0) % 256 === SQLITE_BUSY;
 
@@ -117,8 +118,14 @@ class Sqlite implements Database {
     for (const { scope, key } of deleted) {
       this.#prepared("DELETE FROM state WHERE tenant = ? AND scope = ? AND key = ?").run(tenant, scope, key);
     }
-    const append = this.#prepared("INSERT INTO records VALUES (?, ?, ?, ?, ?)");
-    for (const { seq, scope, body, hash } of records) append.run(tenant, seq, scope, body, hash);
+    for (let start = 0; start < records.length; start += RECORDS_PER_STATEMENT) {
+      const some = records.slice(start, start + RECORDS_PER_STATEMENT);
+      const values: Parameter[] = [];
+      for (const { seq, scope, body, hash } of some) values.push(seq, scope, body, hash);
+      // A failure rolls back the whole transaction, so OR FAIL can spare each statement an undo log of its own.
+      const sql = `INSERT OR FAIL INTO records VALUES ${some.map(() => "(?1, ?, ?, ?, ?)").join()}`;
+      this.#prepared(sql).run(tenant, ...values);
+    }
     this.#prepared("INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?, ?)").run(
       tenant,
       head.seq,

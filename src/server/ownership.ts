@@ -20,6 +20,8 @@ export type Standing = { as: "none" } | { as: "owner" } | { as: "guest"; run: st
 export const noSuchTask = (task: string): ChainbrakeError =>
   new ChainbrakeError("NOT_FOUND", `Task ${task} is not on record. Post its task event first.`);
 
+const keyOf = (tenant: string, task: string): string => `${tenant.length}:${tenant}${task}`;
+
 function runOf(state: State, event: ChainEvent): string {
   if (event.type === "result") return callOnRecord(state, event.id)?.run ?? MAIN_RUN;
   if (event.type === "delegate") return event.parent ?? MAIN_RUN;
@@ -69,7 +71,7 @@ export class Ownership {
 
   remember(tenant: string, task: string, agent: string | undefined): void {
     if (this.#agents.size >= MAX_REMEMBERED_TASKS) this.#agents.clear();
-    this.#agents.set(JSON.stringify([tenant, task]), { agent });
+    this.#agents.set(keyOf(tenant, task), { agent });
   }
 
   async #declared(tenant: string, task: string): Promise<{ agent?: string } | undefined> {
@@ -77,7 +79,7 @@ export class Ownership {
       this.#agents.clear();
       this.#forgetAt = performance.now() + REMEMBER_MS;
     }
-    const remembered = this.#agents.get(JSON.stringify([tenant, task]));
+    const remembered = this.#agents.get(keyOf(tenant, task));
     if (remembered) return remembered;
     const summary = await this.#ledger.backend.task(tenant, task);
     if (summary) this.remember(tenant, task, summary.agent);

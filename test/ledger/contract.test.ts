@@ -178,11 +178,20 @@ eachDatabase(({ open, newDatabase }) => {
     expect(await other.transact("a", (tx) => count(tx.tenant, "@n"))).toBe(33);
     // Past the bounds of both the journal and the cache.
     for (let round = 0; round < 40; round++) {
-      await burst((tx) => tx.task("t").set(`big${count(tx.tenant, "@n")}`, "x".repeat(16_000)));
+      await burst((tx) => tx.task("t").set(`big${count(tx.tenant, "@n")}`, "x".repeat(64_000)));
       expect(await journal()).toBeLessThan(12);
     }
     const check = (tx) => [tx.tenant.get("@n"), tx.task("t").get("big34").length, tx.task("t").get("big673").length];
-    for (const store of [writer, other]) expect(await store.transact("a", check)).toEqual([673, 16_000, 16_000]);
+    for (const store of [writer, other]) expect(await store.transact("a", check)).toEqual([673, 64_000, 64_000]);
+  });
+
+  test("transactions that keep arriving share one commit", async () => {
+    const store = await open();
+    let isAnswered = false;
+    const first = [1, 2].map(() => store.transact("a", () => {}).then(() => (isAnswered = true)));
+    await new Promise(setImmediate);
+    expect(await store.transact("a", () => isAnswered)).toBe(false);
+    await Promise.all(first);
   });
 
   test("closing finishes what was submitted and refuses the rest", async () => {

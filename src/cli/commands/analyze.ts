@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .option("--summary-json <file>", "also write the summary's metrics to this file")
     .addHelpText("after", HELP)
     .action(async (files: string[], options: AnalyzeOptions) => {
-      (await import("../offline/young-heap.ts")).capYoungHeap();
+      (await import("../young-heap.ts")).capYoungHeap();
       const { analyzeFiles } = await import("../offline/analyze-files.ts");
       await analyzeFiles(files, options);
     });

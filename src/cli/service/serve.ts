@@ -13,6 +13,7 @@ import { loggable } from "../../server/telemetry.ts";
 import { Announcer } from "../../server/webhook.ts";
 import { policyPaths } from "../options.ts";
 import { print } from "../terminal.ts";
+import { capYoungHeap } from "../young-heap.ts";
 import { exitOnceLogged, openLog } from "./log.ts";
 
 export interface ServeFlags {
@@ -46,7 +47,7 @@ function reload(backend: LocalBackend, paths: string[], log: Logger): void {
 
 /** On a large machine V8 would let the garbage of a busy service grow to several times its live data. */
 function keepHeapSmall(): void {
-  setFlagsFromString("--semi-space-growth-factor=1");
+  capYoungHeap();
   setFlagsFromString("--heap-growing-percent=60");
 }
 
