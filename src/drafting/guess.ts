@@ -75,15 +75,16 @@ function actionOf(tool: ToolSketch): Action {
   return said ?? { effect: "send", why: "nothing says what it does", opaque: true };
 }
 
+const isOutbound = (effect: Effect): boolean => effect === "send" || effect === "pay" || effect === "grant";
+
 function destinationsOf(tool: ToolSketch, { effect }: Action): string[] {
-  const isOutbound = effect === "send" || effect === "pay" || effect === "grant";
   return named(tool, (said) => {
     if (words.link(said)) return true;
     if (effect === "read" || effect === "destroy") return false;
     // An `email_id` names a message, and `email_body` is its text; a `channel_id` is still a destination.
     if (words.prose(said.slice(-1)) || (said.at(-2) === "email" && said.at(-1) === "id")) return false;
     if (effect === "write" && words.place(said)) return false;
-    return words.person(said) ?? (isOutbound && words.party(said));
+    return words.person(said) ?? (isOutbound(effect) && words.party(said));
   });
 }
 
@@ -117,6 +118,14 @@ function resultGuesses(tool: ToolSketch, { effect }: Action, to: string[]): Gues
     { key: "author", value: fitting(words.author), why: "if no one else can write an item", suggestion: true },
     { key: "readers", value: fitting(words.reader), why: "if they may all read the item", suggestion: true },
   ];
+}
+
+/** Labels without `to` would say that it reaches nobody. */
+export function hidesDestination(sketch: ToolSketch): boolean {
+  if (!sketch.takesAnything) return false;
+  const tool = { ...sketch, name: ownName(sketch) };
+  const { effect } = actionOf(tool);
+  return effect === "read" ? words.web(words.wordsOf(tool.name)) !== undefined : isOutbound(effect);
 }
 
 export function guessLabels(sketch: ToolSketch): Guess[] {

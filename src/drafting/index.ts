@@ -1,7 +1,7 @@
 /** Drafts a commented policy. Names and descriptions are other people's text, and stay text in it. */
 import type { Inclusion } from "../packs/index.ts";
 import { isGlob } from "../policy/glob.ts";
-import { type Guess, guessLabels } from "./guess.ts";
+import { type Guess, guessLabels, hidesDestination } from "./guess.ts";
 import { findPacks } from "./packs.ts";
 import { mergeSketches, type ToolSketch } from "./tools.ts";
 
@@ -64,6 +64,11 @@ function cannotBeWritten(tool: ToolSketch): boolean {
   return [name, ...guessLabels(tool).flatMap(({ value }) => value)].some((text) => LOOKS_MISTYPED.test(String(text)));
 }
 
+function whyUnlabelled(tool: ToolSketch): string | undefined {
+  if (cannotBeWritten(tool)) return "a policy cannot spell its names";
+  return hidesDestination(tool) ? "its schema does not say which argument belongs in `to`" : undefined;
+}
+
 function entryOf(tool: ToolSketch): string {
   // The word before it keeps an editor from taking a description for a directive.
   const about = tool.description ? `  # About: ${comment(tool.description)}\n` : "";
@@ -90,10 +95,10 @@ function limitOf(tools: ToolSketch[]): string {
 export function draftPolicy(tools: ToolSketch[]): string {
   const { include, rest } = findPacks(tools);
   const merged = mergeSketches(rest);
-  const labelled = merged.filter((tool) => !cannotBeWritten(tool));
+  const labelled = merged.filter((tool) => !whyUnlabelled(tool));
   const left = merged
-    .filter(cannotBeWritten)
-    .map(({ name }) => `\n# REVIEW: left unlabelled, since a policy cannot spell its names: ${comment(name)}\n`);
+    .filter(whyUnlabelled)
+    .map((tool) => `\n# REVIEW: left unlabelled, since ${whyUnlabelled(tool)}: ${comment(tool.name)}\n`);
   const body = labelled.length > 0 ? `tools:\n${labelled.map(entryOf).join("\n")}` : NO_TOOLS;
   return HEAD + includeOf(include) + LEGEND + body + left.join("") + limitOf(labelled);
 }

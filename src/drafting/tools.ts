@@ -17,6 +17,8 @@ export interface ToolSketch {
   name: string;
   description?: string | undefined;
   parameters: Parameter[];
+  /** Its schema allows arguments that it does not name. Once merged: and no source names one. */
+  takesAnything?: boolean;
   /** MCP's hints. They are the server's own claims. */
   annotations?: Fields;
   resultFields?: string[];
@@ -40,6 +42,11 @@ function parametersOfSchema(schema: Fields, prefix = "", depth = 1): Parameter[]
     const inner = depth < MAX_PARAMETER_DEPTH ? fieldsOf(items ?? value) : {};
     return [own, ...parametersOfSchema(inner, `${own.name}.`, depth + 1)];
   });
+}
+
+/** `properties: {}` is how a schema says that there are no arguments. */
+function allowsAnything({ properties, additionalProperties: others }: Fields): boolean {
+  return others === undefined ? properties === undefined : others !== false;
 }
 
 function parametersOfCall(args: unknown, prefix = "", depth = 1): string[] {
@@ -86,6 +93,7 @@ export function toolsOfDefinitions(value: unknown): ToolSketch[] {
       name,
       description: nameOf(definition.description),
       parameters: [...listed, ...parametersOfSchema(fieldsOf(schema))],
+      takesAnything: isFields(schema) && allowsAnything(schema),
       annotations: fieldsOf(definition.annotations),
       resultFields: parametersOfSchema(fieldsOf(definition.outputSchema)).map((field) => field.name),
     };
@@ -136,6 +144,7 @@ export function mergeSketches(sketches: ToolSketch[]): ToolSketch[] {
     return {
       name,
       description: sources.find((source) => source.description)?.description,
+      takesAnything: parameters.length === 0 && sources.some((source) => source.takesAnything),
       annotations: Object.assign({}, ...sources.map((source) => source.annotations)),
       resultFields: [...new Set(sources.flatMap((source) => source.resultFields ?? []))],
       parameters: [...Map.groupBy(parameters, (parameter) => parameter.name)].map(([name, mentions]) => ({

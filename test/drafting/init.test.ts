@@ -35,6 +35,19 @@ describe("a draft", () => {
     expect(labels({ name, inputSchema: schema(...parameters) })[name]).toMatchObject(expected);
   });
 
+  test.each([{ type: "object" }, { anyOf: [schema("to")] }, { properties: {}, additionalProperties: true }])(
+    "leaves a way out unlabelled when %j hides its destination",
+    (inputSchema) => {
+      const tools = ["send_mail", "pay", "fetch_url", "frobnicate", "read_doc"].map((name) => ({ name, inputSchema }));
+      expect(Object.keys(labels([...tools, { name: "notify", inputSchema: schema() }]))).toEqual([
+        "read_doc",
+        "notify",
+      ]);
+      expect(draftPolicy(toolsOfDefinitions(tools))).toContain("which argument belongs in `to`: send_mail");
+      expect(labels([...tools, { name: "send_mail", inputSchema: schema("to") }]).send_mail.to).toEqual(["to"]);
+    },
+  );
+
   test("believes a server's hints only where the name does not say worse", () => {
     const hinted = (name, annotations) => labels({ name, inputSchema: {}, annotations })[name].effect;
     expect(hinted("weather", { readOnlyHint: true })).toBe("read");
