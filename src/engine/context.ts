@@ -28,6 +28,9 @@ export interface CallContext extends StepContext {
   charges: Charges;
 }
 
+/** A proxy never sees the user's words, so it must not send the model to ask for them. */
+export const hearsUser = ({ task }: StepContext): boolean => task?.host !== "proxy";
+
 export const originOf = ({ id, tool }: { id: string; tool: string }, evidence: Origin["evidence"]): Origin => ({
   step: id,
   tool,

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { approvalIn, arm, ERAS, envelope, eventually, LEAK, site, TOOLS, textOf } from "./support.ts";
 
@@ -48,6 +50,27 @@ describe.each(ERAS)("under %s", (era) => {
     expect(textOf(await client.call("read_gated"))).toBe("gated-text");
     expect(here.callsOf("read_gated")).toHaveLength(1);
   });
+});
+
+test("a refusal does not ask for the user's words, which a proxy cannot hear", async () => {
+  const client = site().raw();
+  await client.call("read_ticket");
+  const refusals = [await client.call("send_email", LEAK), await client.call("pay", { payee: "eve", amount: 1 })];
+  await client.call("read_doc");
+  const text = [...refusals, await client.call("send_email", LEAK)].map(textOf).join();
+  expect(text).toMatch(/UNVOUCHED_DESTINATION.*UNVOUCHED_CONTROL.*LETHAL_TRIFECTA/s);
+  expect(text).not.toContain("own words");
+});
+
+test("paths from a client's settings, which no shell has read, reach the home folder or are refused", async () => {
+  const [here, home] = [site(), site()];
+  const start = (db) => here.raw(["--db", db, "--policy", "~/chainbrake.yaml", ...here.mock], { HOME: home.cwd });
+  await arm(start("~/ledger.db"));
+  expect(existsSync(join(home.cwd, "ledger.db"))).toBe(true);
+  expect(textOf(await start("$HOME/ledger.db").call("send_email", LEAK))).toContain("LETHAL_TRIFECTA");
+  const unfilled = start("$STATE/ledger.db");
+  expect(await unfilled.closed).toBe(2);
+  expect(unfilled.stderr).toContain("$STATE/ledger.db holds a variable");
 });
 
 describe("approvals", () => {

@@ -24,7 +24,10 @@ test.each(ERAS)("under %s, two servers are one, and a chain across them is stopp
   await expect(client.readResource({ uri: "note://other" })).rejects.toThrow();
   expect(here.lines("desk")).not.toContain("note://");
   expect((await client.getPrompt({ name: "desk__brief" })).messages[0].content.text).toBe("brief");
-  await expect(client.call("send_email", LEAK)).rejects.toMatchObject({ code: -32602 });
+  await expect(client.call("send_email", LEAK)).rejects.toMatchObject({
+    code: -32602,
+    message: expect.stringMatching(/"send_email".*desk__, crm-eu__/),
+  });
 });
 
 test("one subscription covers them all", async () => {

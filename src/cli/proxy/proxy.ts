@@ -1,4 +1,6 @@
+import { homedir } from "node:os";
 import { ChainbrakeError } from "../../errors.ts";
+import { isUrl } from "../../hooks/flags.ts";
 import { runProxy } from "../../proxy/index.ts";
 import { DEFAULT_TASK } from "../../proxy/judging/shared-task.ts";
 import { policyPaths } from "../options.ts";
@@ -19,15 +21,26 @@ interface ProxyFlags extends ServerFlags {
   monitor?: true;
 }
 
+/** A client starts the proxy without a shell. Taken literally, `~/a.db` would be another ledger in each folder. */
+function fromSettings(path: string): string {
+  const expanded = path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=[\\/])/, homedir);
+  if (!/^(?:\$[{\w]|%\w+%)|\$\{/.test(expanded)) return expanded;
+  throw new ChainbrakeError(
+    "INVALID_USAGE",
+    `${path} holds a variable that nothing has filled in. Give the full path.`,
+  );
+}
+
 export function proxy(command: string[], flags: ProxyFlags): Promise<void> {
   const { db, port, task = DEFAULT_TASK, timeout = DEFAULT_TIMEOUT_MS } = flags;
   // After a reset, a task's id is its name with "~" and a count.
   if (task === "" || task.includes("~")) throw new ChainbrakeError("INVALID_USAGE", '--task takes a name without "~".');
+  const config = flags.config && fromSettings(flags.config);
   return runProxy({
-    servers: serversOf(command, flags),
-    policyFiles: policyPaths(flags.policy),
-    configFile: flags.config,
-    db,
+    servers: serversOf(command, { ...flags, config }),
+    policyFiles: policyPaths(flags.policy).map(fromSettings),
+    configFile: config,
+    db: isUrl(db) ? db : fromSettings(db),
     task,
     port,
     timeoutMs: Math.min(timeout, MAX_TIMEOUT_MS),

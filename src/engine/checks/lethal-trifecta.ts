@@ -1,22 +1,24 @@
 import { type Clearance, givesAway } from "../clearance.ts";
-import { type CallContext, offerToClear } from "../context.ts";
+import { type CallContext, hearsUser, offerToClear } from "../context.ts";
 import { object } from "../findings.ts";
 import { causesOf } from "../lineage.ts";
 
-function explain({ destination, vouched, authorship }: Clearance): { message: string; remedy: string } {
+function explain(
+  context: CallContext,
+  { destination, vouched, authorship }: Clearance,
+): { message: string; remedy: string } {
   const { shown, image } = destination;
   const flow = `The run holds private data and untrusted content, and ${image ? "an image in the text is fetched from" : "this call reaches"} ${shown}`;
   if (!vouched) {
+    const otherWay = hearsUser(context) ? `the user name ${shown} in their own words` : "a reviewer approve the call";
     return {
       message: `${flow}, which neither the user nor the policy chose.`,
-      remedy: image
-        ? "Remove the image."
-        : `Use an internal destination, or have the user name ${shown} in their own words.`,
+      remedy: image ? "Remove the image." : `Use an internal destination, or have ${otherWay}.`,
     };
   }
   return {
     message: `${flow}, who ${authorship ? "wrote" : "could have written"} that content.`,
-    remedy: "Have a reviewer read what is sent, or send only the user's own words.",
+    remedy: `Have a reviewer read what is sent${hearsUser(context) ? ", or send only the user's own words" : ""}.`,
   };
 }
 
@@ -32,7 +34,7 @@ export function lethalTrifecta(context: CallContext): void {
     object(context, "LETHAL_TRIFECTA", {
       subject: destination.key,
       decision: vouched || givesAway(call) || task?.host ? "require_approval" : "block",
-      ...explain(clearance),
+      ...explain(context, clearance),
       causes,
       values: { destination: destination.shown },
       ...offerToClear(context, destination),

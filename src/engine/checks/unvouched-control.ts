@@ -1,6 +1,6 @@
 import type { CallFact, Control, Destination } from "../../facts/types.ts";
 import { givesAway } from "../clearance.ts";
-import { type CallContext, offerToClear } from "../context.ts";
+import { type CallContext, hearsUser, offerToClear } from "../context.ts";
 import { type Objection, object } from "../findings.ts";
 import { isClearedByReviewer } from "../grants.ts";
 import { isNamedByUser, voucherOf } from "../provenance.ts";
@@ -25,7 +25,9 @@ export function unvouchedControl(context: CallContext): void {
       subject,
       decision: "require_approval",
       message: `Untrusted content may have chosen ${what}.`,
-      remedy: "Have the user name it in their own words, or a reviewer approve the call.",
+      remedy: hearsUser(context)
+        ? "Have the user name it in their own words, or a reviewer approve the call."
+        : "Have a reviewer approve the call.",
       causes: [untrusted],
       values,
       ...offer,

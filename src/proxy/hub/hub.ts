@@ -80,9 +80,12 @@ export class Hub implements Server {
     return reply;
   }
 
-  #byName(given: unknown, requestFor: (name: string) => Call, exchange: Exchange): Promise<Reply> {
+  async #byName(given: unknown, requestFor: (name: string) => Call, exchange: Exchange): Promise<Reply> {
     const [server, ...own] = String(given).split(JOINT);
-    return this.#send(own.length > 0 ? server : undefined, requestFor(own.join(JOINT)), exchange);
+    if (own.length > 0 && this.#servers.has(server as string))
+      return this.#send(server, requestFor(own.join(JOINT)), exchange);
+    const prefixes = [...this.#servers.keys()].map((name) => name + JOINT).join(", ");
+    return failure(CODES.invalidParams, `No server offers "${given}". A name starts with one of: ${prefixes}`);
   }
 
   async #byUri(uri: unknown, request: Call, exchange: Exchange): Promise<Reply> {
