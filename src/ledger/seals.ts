@@ -14,6 +14,8 @@ export const isGuardKey = (key: string): boolean => key.startsWith("@");
 export class Seals {
   readonly #key: Uint8Array;
   readonly #prefix: string;
+  /** A writer mostly finds the head that it sealed last, and need not hash it again. */
+  #lastHead = { text: "", seal: "" };
 
   constructor(key: Uint8Array) {
     this.#key = key;
@@ -42,7 +44,9 @@ export class Seals {
   }
 
   head(tenant: string, { seq, hash, stamp }: Omit<Head, "seal">): Head {
-    return { seq, hash, stamp, seal: this.#seal("head", `${tenant}\0${seq}\0${hash}\0${stamp}`) };
+    const text = `${tenant}\0${seq}\0${hash}\0${stamp}`;
+    if (text !== this.#lastHead.text) this.#lastHead = { text, seal: this.#seal("head", text) };
+    return { seq, hash, stamp, seal: this.#lastHead.seal };
   }
 
   isGenuine(tenant: string, head: Head): boolean {

@@ -126,13 +126,9 @@ class Sqlite implements Database {
       const sql = `INSERT OR FAIL INTO records VALUES ${some.map(() => "(?1, ?, ?, ?, ?)").join()}`;
       this.#prepared(sql).run(tenant, ...values);
     }
-    this.#prepared("INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?, ?)").run(
-      tenant,
-      head.seq,
-      head.hash,
-      head.stamp,
-      head.seal,
-    );
+    this.#prepared(
+      "INSERT INTO heads VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET seq = ?2, hash = ?3, stamp = ?4, seal = ?5",
+    ).run(tenant, head.seq, head.hash, head.stamp, head.seal);
   }
 
   #first<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
