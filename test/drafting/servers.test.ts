@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { draftPolicy, toolsOfDefinitions } from "../../src/drafting/index.ts";
-import { httpServer, MOCK, realServer, site } from "../proxy/support.ts";
+import { arm, httpServer, LEAK, MOCK, realServer, site, textOf } from "../proxy/support.ts";
 import { cli, tempFolder, toJsonLines } from "../support/cli.ts";
 
 const draft = async (args, options?) => parse((await cli(["init", "--out", "-", ...args], options)).stdout);
@@ -27,6 +27,16 @@ test("servers with a pack get it, and the others are labelled from their annotat
   // So the two packs label every tool that their servers list.
   expect(Object.keys(tools).filter((name) => !name.startsWith("all/"))).toEqual([]);
   expect(tools["all/echo"].effect).toBe("read");
+});
+
+test("the settings that it prints start the proxy from any folder", async () => {
+  const cwd = tempFolder();
+  const { stdout } = await cli(["init", "--name", "desk", "--", process.execPath, MOCK, "log"], { cwd });
+  const { args } = JSON.parse(stdout.split("\n")[1]);
+  const client = site().raw(args.slice(1));
+  await arm(client);
+  expect(textOf(await client.call("send_email", LEAK))).toMatch(/desk\/send_email.*LETHAL_TRIFECTA/s);
+  expect(readdirSync(cwd)).toContain("chainbrake.db");
 });
 
 test("a server that cannot be started is named, and nothing is written", async () => {

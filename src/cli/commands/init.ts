@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { ChainbrakeError } from "../../errors.ts";
 import type { ServerFlags } from "../proxy/servers.ts";
@@ -25,6 +26,19 @@ async function create(path: string, text: string): Promise<void> {
   }
 }
 
+/** With full paths, since a client may start the proxy in any folder. */
+function settingsEntry(policy: string, command: string[], { config, url, name }: ServerFlags): string {
+  const flags = {
+    policy: resolve(policy),
+    db: resolve(dirname(policy), "chainbrake.db"),
+    config: config && resolve(config),
+    url,
+    name,
+  };
+  const args = ["proxy", ...Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, value] : []))];
+  return JSON.stringify({ command: "chainbrake", args: command.length > 0 ? [...args, "--", ...command] : args });
+}
+
 async function init(words: string[], { out, ...flags }: ServerFlags & { out: string }): Promise<void> {
   // Commander drops the `--` that parts the files from a server's command.
   const dashes = process.argv.indexOf("--");
@@ -45,9 +59,11 @@ async function init(words: string[], { out, ...flags }: ServerFlags & { out: str
   if (out === "-") return print(draft);
   await create(out, draft);
   const path = safeText(out);
+  const next = isLive
+    ? `use this in the client's settings, in place of the server:\n  ${safeText(settingsEntry(out, command, flags))}`
+    : `run:\n  chainbrake analyze --policy ${path} TRACE`;
   await print(
-    `Wrote ${path} with ${count} ${count === 1 ? "tool" : "tools"}. Check each line marked REVIEW, then run:\n` +
-      `  chainbrake ${isLive ? `proxy --policy ${path} --db chainbrake.db ...` : `analyze --policy ${path} TRACE`}\n`,
+    `Wrote ${path} with ${count} ${count === 1 ? "tool" : "tools"}. Check each line marked REVIEW, then ${next}\n`,
   );
 }
 
