@@ -49,6 +49,7 @@ test("an admin suspends and resumes an agent, and is told of a wrong tenant", as
     code: 2,
     stderr: expect.stringContaining("--tenant"),
   });
+  expect((await run("suspend", "agent", "suport", "--tenant", "acme")).stdout).toContain("Did you mean support?");
   await run("suspend", "agent", "support", "--tenant", "acme", "--as", "admin", "--reason", "Leak");
   expect(await codesOf(tools.readDoc())).toEqual(["SUSPENDED"]);
   expect((await run("suspend")).stdout).toContain("agent support  by admin: Leak");
