@@ -16,6 +16,8 @@ import {
 
 const SQLITE_BUSY = 5;
 const RETRY_MS = 1;
+/** Twice the default, so that a commit makes fewer writes and long rows need no overflow pages. */
+const PAGE_BYTES = 8192;
 /** A page that many commits touch is copied to the file once for each checkpoint, so they should be rare. */
 const CHECKPOINT_PAGES = 8000;
 const CACHE_KILOBYTES = 8000;
@@ -103,7 +105,7 @@ class Sqlite implements Database {
     // Left until the first write, so that a database which is refused stays untouched.
     if (!this.#isSetUp) {
       this.#connection.exec(
-        `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA cache_size = -${CACHE_KILOBYTES}; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
+        `PRAGMA page_size = ${PAGE_BYTES}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST; PRAGMA cache_size = -${CACHE_KILOBYTES}; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
       );
       this.#isSetUp = true;
     }

@@ -126,7 +126,9 @@ describe("an SQLite file", () => {
     const store = await openStore(file);
     await write(store);
     await store.close();
-    writeFileSync(file, readFileSync(file).fill(0xff, 2 * 4096));
+    const bytes = readFileSync(file);
+    const pageBytes = bytes.readUInt16BE(16);
+    writeFileSync(file, bytes.fill(0xff, 2 * pageBytes));
     const damaged = await openStore(file);
     await expect(read(damaged)).rejects.toMatchObject(unavailable(/malformed/));
     await damaged.close();
