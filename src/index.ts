@@ -1,3 +1,7 @@
+import { OLD_NODE } from "./node-version.ts";
+
+if (OLD_NODE) throw new Error(OLD_NODE);
+
 export * from "./advisor/index.ts";
 export type { Cause, Finding, Step } from "./engine/types.ts";
 export { ChainbrakeError, type ErrorCode } from "./errors.ts";

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
-import { getSystemErrorMessage } from "node:util";
+// Not by name, which would fail under an old Node before the library could name the version that it needs.
+import util from "node:util";
 import { ChainbrakeError, type ErrorCode } from "../errors.ts";
 
 /** A whole UTF-8 file, without its byte-order mark. Any failure is a ChainbrakeError with `code`, naming the file. */
@@ -11,7 +12,7 @@ export function readText(path: string, code: ErrorCode, maxBytes: number): strin
     else if (stats.size <= maxBytes) return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     const { errno } = error as NodeJS.ErrnoException;
-    cause = errno ? getSystemErrorMessage(errno) : "it is not UTF-8 text; save it as UTF-8";
+    cause = errno ? util.getSystemErrorMessage(errno) : "it is not UTF-8 text; save it as UTF-8";
   }
   throw new ChainbrakeError(code, `${path}: cannot be read: ${cause}`);
 }

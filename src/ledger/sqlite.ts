@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { DatabaseSync, type StatementSync } from "node:sqlite";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChainbrakeError } from "../errors.ts";
 import {
@@ -50,7 +50,9 @@ class Sqlite implements Database {
     this.name = file;
     this.#path = resolve(file);
     this.#timeoutMs = timeoutMs;
-    this.#connection = new DatabaseSync(this.#path);
+    // An import would fail under an old Node before the library could name the version that it needs.
+    const sqlite = process.getBuiltinModule("node:sqlite");
+    this.#connection = new sqlite.DatabaseSync(this.#path);
   }
 
   query: Query = <Row>(sql: string, ...parameters: Parameter[]) =>

@@ -46,6 +46,11 @@ test("a project without any framework type-checks, declarations included", async
   expect(stdout).toBe("");
 });
 
+test("the library names the Node that it needs", async () => {
+  const old = `data:text/javascript,Object.defineProperty(process.versions,"node",{value:"20.1.0"})`;
+  await expect(run(process.execPath, "--import", old, "agent.mts")).rejects.toThrow("needs Node 24 or later");
+});
+
 test("the demo runs", async () => {
   expect((await run(installed, "demo")).stdout).toContain("blocked: LETHAL_TRIFECTA");
 });
