@@ -21,3 +21,7 @@ export class ChainbrakeError extends Error {
     this.code = code;
   }
 }
+
+export const usageError = (message: string): ChainbrakeError => new ChainbrakeError("INVALID_USAGE", message);
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

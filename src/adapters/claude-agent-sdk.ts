@@ -3,11 +3,11 @@ import type { HookCallback, HookEvent, HookJSONOutput, Options } from "@anthropi
 import { ChainbrakeError } from "../errors.ts";
 import type { CallOptions, Task } from "../guard/types.ts";
 import { type Payload, toPayload, toToolPayload } from "../hooks/payload.ts";
-import { refusalFor } from "../hooks/replies.ts";
+import { couldNotJudge, refusalFor } from "../hooks/replies.ts";
 import type { HookReply } from "../hooks/types.ts";
 import { collidingServers } from "../packs/server-names.ts";
 import { WATCHED_EVENTS, watched } from "./claude-agent-sdk/own-hooks.ts";
-import { couldNotJudge, Session } from "./claude-agent-sdk/session.ts";
+import { Session } from "./claude-agent-sdk/session.ts";
 import { checkTask } from "./shared/calls.ts";
 
 export { workspaceAt } from "../hooks/workspace.ts";

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { ChainbrakeError } from "../errors.ts";
+import { ChainbrakeError, messageOf } from "../errors.ts";
 import { register as analyze } from "./commands/analyze.ts";
 import { register as approvals } from "./commands/approvals.ts";
 import { register as backtest } from "./commands/backtest.ts";
@@ -66,7 +66,7 @@ function createProgram(): Command {
 /** Exit 1 means a finding, so no failure of chainbrake itself may end with it. */
 function reportFailure(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   const shown = error instanceof ChainbrakeError ? safeLines(message) : `unexpected error: ${safeText(message)}`;
   console.error(`chainbrake: ${shown}`);
   return 2;

@@ -19,7 +19,7 @@ import { unvouchedControl } from "./checks/unvouched-control.ts";
 import { unvouchedDestination } from "./checks/unvouched-destination.ts";
 import { unvouchedLink } from "./checks/unvouched-link.ts";
 import { callContext, type StepContext, stepContext } from "./context.ts";
-import { strictest } from "./findings.ts";
+import { codesOf, strictest } from "./findings.ts";
 import { standingFindings } from "./grants.ts";
 import { causesOf } from "./lineage.ts";
 import { callOnRecord, strayResult } from "./records.ts";
@@ -100,7 +100,7 @@ export function conclude({ step, lineage }: StepContext): Step {
   step.lineage = causesOf(lineage, "private", "untrusted", "secret");
   if (step.findings.length === 0) return step;
   step.decision = strictest(step.findings.map(({ decision }) => decision));
-  step.codes = [...new Set(step.findings.flatMap(({ code, codes }) => codes ?? code))];
+  step.codes = codesOf(step.findings);
   return step;
 }
 

@@ -10,6 +10,10 @@ export function strictest(decisions: Iterable<Decision>): Decision {
   return DECISIONS[rank] as Decision;
 }
 
+export const codesOf = (findings: readonly Finding[]): string[] => [
+  ...new Set(findings.flatMap(({ code, codes }) => codes ?? code)),
+];
+
 export interface Objection extends Omit<Finding, "key" | "code" | "rule"> {
   /** Tells apart the objections of one check to one call. */
   subject?: string;

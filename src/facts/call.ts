@@ -15,14 +15,12 @@ import {
   writtenValues,
 } from "./call-content.ts";
 import { add, toDecimal } from "./decimal.ts";
-import { type Fields, field, fields, isFields, leaves, plain, texts } from "./fields.ts";
+import { type Fields, field, fields, isFields, leaves, showAll, texts } from "./fields.ts";
 import { changesState, labelCall, namedIn } from "./labels.ts";
 import type { Projector } from "./projector.ts";
 import type { CallFact, Destination } from "./types.ts";
 
 const stringify = configure({ bigint: true });
-const showAll = (_key: string, value: unknown): unknown =>
-  value instanceof Map || value instanceof Set ? plain(value) : value;
 
 /** Up to four words. Anything longer is free text, and is kept only as a digest. */
 const ID_SHAPED = /^(?=.{1,128}$)\s?\S+(?: \S+){0,3}\s?$/;

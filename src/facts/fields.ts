@@ -55,3 +55,7 @@ export function leaves(value: unknown, withKeys = false, found: Scalar[] = [], d
 }
 
 export const texts = (value: unknown, withKeys = false): string[] => leaves(value, withKeys).map(String);
+
+/** A replacer for JSON, which would show a Map or Set as empty. */
+export const showAll = (_key: string, value: unknown): unknown =>
+  value instanceof Map || value instanceof Set ? plain(value) : value;

@@ -1,11 +1,9 @@
 import { configure } from "safe-stable-stringify";
 import { ChainbrakeError } from "../errors.ts";
-import { plain } from "../facts/fields.ts";
+import { showAll } from "../facts/fields.ts";
 import type { Digester } from "../facts/types.ts";
 
 const stringify = configure({ bigint: true, circularValue: Error });
-const showAll = (_key: string, value: unknown): unknown =>
-  value instanceof Map || value instanceof Set ? plain(value) : value;
 
 /** The same text for the same content, whatever the order of its keys. */
 export function stableJson(value: unknown): string {

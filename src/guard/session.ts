@@ -1,7 +1,9 @@
 /** A store under a policy: runs the guard's transactions, and then tells the listeners. */
+
 import { type Advisor, openAdvisor, toolNamesOf } from "../advisor/advisor.ts";
 import type { ToolNames } from "../advisor/briefing.ts";
 import type { Advice, AdvisorOptions } from "../advisor/types.ts";
+import { messageOf } from "../errors.ts";
 import { policyHash } from "../ledger/policy-hash.ts";
 import type { Store } from "../ledger/types.ts";
 import { compilePolicy } from "../policy/compile.ts";
@@ -36,7 +38,7 @@ function versionOf(document: PolicyDocument): Version {
 export function reportError({ onError }: LiveOptions, error: unknown): void {
   try {
     if (onError) onError(error);
-    else process.emitWarning(error instanceof Error ? error.message : String(error), "ChainbrakeWarning");
+    else process.emitWarning(messageOf(error), "ChainbrakeWarning");
   } catch {
     // Nobody is left to tell, and a recorded decision must still reach its caller.
   }

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { stops } from "../engine/findings.ts";
 import type { Step } from "../engine/types.ts";
-import { ChainbrakeError } from "../errors.ts";
+import { ChainbrakeError, messageOf } from "../errors.ts";
 import type { CallEvent, ChainEvent, DelegateEvent, Outcome } from "../events/types.ts";
 import { explain, refusal } from "./answers.ts";
 import { CallStoppedError } from "./errors.ts";
@@ -32,7 +32,7 @@ const newId = (kind: string): string => `${kind}-${(++idsMade).toString(36)}-${P
 /** The call stays reserved, and its output is kept back because no gate or rule has seen it. */
 function notRecorded({ tool, id }: Answer, cause: unknown): ChainbrakeError {
   const code = cause instanceof ChainbrakeError ? cause.code : "STORE_UNAVAILABLE";
-  const reason = cause instanceof Error ? cause.message : String(cause);
+  const reason = messageOf(cause);
   const message = `The call to ${tool} (${id}) ran, but its result is withheld. Do not repeat the call. ${reason}`;
   return new ChainbrakeError(code, message, { cause });
 }

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { ChainbrakeError } from "../errors.ts";
+import { usageError } from "../errors.ts";
 import { parseDuration } from "../policy/duration.ts";
 
 export interface HookFlags {
@@ -21,8 +21,6 @@ const OPTIONS = {
   "token-file": text,
   "approval-lifetime": text,
 } as const;
-
-export const usageError = (message: string): ChainbrakeError => new ChainbrakeError("INVALID_USAGE", message);
 
 export const isUrl = (location: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(location);
 

@@ -1,9 +1,11 @@
 /** `chainbrake hook install` and `uninstall`. */
+
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { safeText } from "../cli/terminal.ts";
+import { usageError } from "../errors.ts";
 import { switchedOff } from "./doctor.ts";
-import { checkFlags, flagWords, type HookFlags, isUrl, shellWord, toPath, usageError } from "./flags.ts";
+import { checkFlags, flagWords, type HookFlags, isUrl, shellWord, toPath } from "./flags.ts";
 import { lastingNode, programFile, type Scope, settingsFile } from "./locations.ts";
 import { hookPolicy } from "./policy.ts";
 import { readSettings, withHook, withoutHook, writeSettings } from "./settings.ts";

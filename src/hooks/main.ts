@@ -7,7 +7,7 @@ import { handleHookEvent, isHandled } from "./handle.ts";
 import type { CompiledCode } from "./launch.ts";
 import { keepCompiled, removeStaleNotes } from "./own-files.ts";
 import { invalidEvent, toPayload } from "./payload.ts";
-import { refusalFor } from "./replies.ts";
+import { couldNotJudge, refusalFor } from "./replies.ts";
 import { checkServerNames } from "./servers.ts";
 import type { HookReply, Host } from "./types.ts";
 
@@ -55,7 +55,7 @@ function finish(reply: HookReply, exitCode: number): never {
 export async function runHook(host: Host, args: string[], code: CompiledCode): Promise<never> {
   let event: unknown;
   function refuse(error: unknown): never {
-    const reason = `chainbrake could not judge this, so it refuses. ${error instanceof Error ? error.message : error}`;
+    const reason = couldNotJudge(error);
     // Both hosts show standard error on this exit code, and Codex ignores the code without it.
     writeSync(2, `${reason}\n`);
     finish(refusalFor(event, reason), BLOCKING_EXIT);

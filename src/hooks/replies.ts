@@ -1,4 +1,5 @@
 /** The guard's answers, in the form that a host obeys. */
+import { messageOf } from "../errors.ts";
 import { isFields } from "../facts/fields.ts";
 import type { Answer } from "../guard/backend-types.ts";
 import type { ToolPayload } from "./payload.ts";
@@ -43,3 +44,6 @@ export function refusalFor(event: unknown, reason: string): HookReply {
   if (name.startsWith("Pre")) return permission(name, "deny", reason);
   return name === "SessionStart" ? { continue: false, stopReason: reason } : { decision: "block", reason };
 }
+
+export const couldNotJudge = (error: unknown): string =>
+  `chainbrake could not judge this, so it refuses. ${messageOf(error)}`;

@@ -1,10 +1,11 @@
 /** Claude Code's MCP servers, whose names must stay distinct once it has put them into tool names. */
+
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { usageError } from "../errors.ts";
 import { field, isFields } from "../facts/fields.ts";
 import { collidingServers } from "../packs/server-names.ts";
-import { usageError } from "./flags.ts";
 
 function settingsIn(file: string): unknown {
   try {

@@ -1,8 +1,9 @@
 /** The hook's entries in a host's settings. Everything else in the file is kept. */
+
 import { existsSync, realpathSync, statSync } from "node:fs";
+import { usageError } from "../errors.ts";
 import { type Fields, isFields } from "../facts/fields.ts";
 import { readText } from "../files/read-text.ts";
-import { usageError } from "./flags.ts";
 import { HANDLED_EVENTS } from "./handle.ts";
 import { replaceFile } from "./own-files.ts";
 import type { Host } from "./types.ts";

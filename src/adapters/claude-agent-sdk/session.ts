@@ -8,7 +8,7 @@ import type { Answer, CallOptions, CallRequest, Task } from "../../guard/types.t
 import { callOf, needsSituation, resultOf } from "../../hooks/calls.ts";
 import { type Payload, type ToolPayload, toToolPayload } from "../../hooks/payload.ts";
 import { mentionsIn, promptOf } from "../../hooks/prompts.ts";
-import { permission, withhold } from "../../hooks/replies.ts";
+import { couldNotJudge, permission, withhold } from "../../hooks/replies.ts";
 import type { HookReply } from "../../hooks/types.ts";
 import { workspaceAt } from "../../hooks/workspace.ts";
 import { type Admitted, abandon, admit, following, type Stopped, Verdicts } from "../shared/calls.ts";
@@ -24,9 +24,6 @@ interface Running extends Admitted {
 
 /** The input that the application gives a call in place of the model's, or nothing if it refuses the call. */
 type Amendment = unknown;
-
-export const couldNotJudge = (error: unknown): string =>
-  `chainbrake could not judge this, so it refuses. ${error instanceof Error ? error.message : error}`;
 
 function requestOf(payload: ToolPayload): CallRequest {
   const { id, tool, unlabelled } = callOf(payload);

@@ -1,5 +1,5 @@
 /** The servers that the flags name. */
-import { ChainbrakeError } from "../../errors.ts";
+import { usageError } from "../../errors.ts";
 import { badServerName, isHttpUrl, readServers } from "../../proxy/servers/config.ts";
 import { BEHIND_PROXY, type ServerSpec } from "../../proxy/servers/wire.ts";
 
@@ -8,8 +8,6 @@ export interface ServerFlags {
   url?: string;
   name?: string;
 }
-
-const usageError = (message: string): ChainbrakeError => new ChainbrakeError("INVALID_USAGE", message);
 
 export function serversOf([command, ...args]: string[], { config, url, name }: ServerFlags): ServerSpec[] {
   if ([command, config, url].filter(Boolean).length !== 1) {

@@ -1,5 +1,7 @@
 /** Streamable HTTP for 2026-07-28. Each request stands alone, and all share one set of servers. */
+
 import { type JSONRPCMessage, PerRequestHTTPServerTransport } from "@modelcontextprotocol/server";
+import { messageOf } from "../../errors.ts";
 import { each } from "../../packs/types.ts";
 import { decodeHeader } from "../protocol/headers.ts";
 import {
@@ -8,7 +10,6 @@ import {
   failure,
   type Id,
   META,
-  messageOf,
   metaOf,
   type Reply,
   STATELESS_REVISION,

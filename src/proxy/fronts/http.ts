@@ -12,8 +12,8 @@ import {
   originValidationResponse,
   readRequestBody,
 } from "@modelcontextprotocol/server";
-import { ChainbrakeError } from "../../errors.ts";
-import { MAX_MESSAGE_BYTES, messageOf, readMessage, TOO_LARGE, toWire } from "../protocol/messages.ts";
+import { ChainbrakeError, messageOf } from "../../errors.ts";
+import { MAX_MESSAGE_BYTES, readMessage, TOO_LARGE, toWire } from "../protocol/messages.ts";
 import type { OpenServer } from "../protocol/types.ts";
 import { errorResponse } from "./http-errors.ts";
 import { HttpSessions } from "./http-sessions.ts";

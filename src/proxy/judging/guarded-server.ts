@@ -1,4 +1,5 @@
 /** The guard before one server. A request is judged unless it is known to carry no data in either direction. */
+import { messageOf } from "../../errors.ts";
 import { type Fields, field, isFields } from "../../facts/fields.ts";
 import type { CallRequest } from "../../guard/types.ts";
 import { words } from "../../packs/types.ts";
@@ -12,7 +13,6 @@ import {
   failure,
   isStateless,
   META,
-  messageOf,
   metaOf,
   type Reply,
   resultFor,

@@ -58,8 +58,6 @@ export const failure = (code: number, message: string, fate?: Failure["fate"]): 
   fate,
 });
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 const fieldsIn = (value: unknown): Fields => (isFields(value) ? value : {});
 
 export const metaOf = (holder: Fields | undefined): Fields => fieldsIn(holder?._meta);

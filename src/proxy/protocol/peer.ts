@@ -1,5 +1,6 @@
 /** One end of a JSON-RPC conversation: pairs requests with their responses, and carries cancellation both ways. */
-import { type Call, CODES, type Failure, failure, type Id, type Message, messageOf, type Reply } from "./messages.ts";
+import { messageOf } from "../../errors.ts";
+import { type Call, CODES, type Failure, failure, type Id, type Message, type Reply } from "./messages.ts";
 
 const CANCELLED = "notifications/cancelled";
 /** Far more than a model asks for at once. */

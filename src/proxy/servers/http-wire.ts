@@ -1,13 +1,14 @@
 /** A server that is reached over Streamable HTTP. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { messageOf } from "../../errors.ts";
 import {
   CODES,
   type Failure,
   failure,
   isStateless,
   type Message,
-  messageOf,
   readMessage,
   toMessage,
   toWire,
